@@ -1,0 +1,38 @@
+export const eventTypes = [
+  "sent",
+  "delivered",
+  "deferred",
+  "bounced",
+  "complained",
+  "rejected",
+  "opened",
+  "clicked",
+  "unsubscribed",
+  "unknown",
+] as const;
+export type EventType = (typeof eventTypes)[number];
+
+export const bounceClasses = ["hard", "soft", "block"] as const;
+export type BounceClass = (typeof bounceClasses)[number];
+
+/** One fact that a provider reported about one recipient, in our words. Intake cleans and bounds every text. */
+export interface ProviderEvent {
+  /** The same whenever this fact is reported again. Holds no address and no link. */
+  providerEventId: string;
+  type: EventType;
+  /** As `canonicalAddress` gives it; null when the event cannot say whom it means. */
+  recipient: string | null;
+  bounceClass: BounceClass | null;
+  /** The receiving server's or the provider's words. Never a clicked link or any part of a body. */
+  detail: string | null;
+  /** Unix milliseconds; null when the event names no usable time, and the time of receipt stands in. */
+  occurredAt: number | null;
+  providerMessageId: string | null;
+  /** Our `waybill_id` and `waybill_attempt` tags as they came back. Intake checks their form. */
+  waybillId: string | null;
+  waybillAttempt: number | null;
+  /** Blocks the recipient for all providers, once the event is linked. */
+  suppress: boolean;
+  /** The mail never left, for reasons of the provider's own, so another provider may take it. */
+  unsent: boolean;
+}

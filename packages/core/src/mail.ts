@@ -1,0 +1,52 @@
+/** One address as the mail shows it: the local part as the caller spelled it, the domain lower-case and punycoded. */
+export interface Mailbox {
+  email: string;
+  name?: string;
+}
+
+export interface Attachment {
+  filename: string;
+  /** Standard padded base64 without line breaks. */
+  content: string;
+  content_type: string;
+  /** Makes the part inline. Bare: no angle brackets and no `cid:`. */
+  content_id?: string;
+}
+
+/**
+ * What the recipients get. It is valid by construction: no line break in any header, and each address once across
+ * `to`, `cc` and `bcc`. Any of the three may be empty, but not all.
+ */
+export interface Mail {
+  from: Mailbox;
+  to: Mailbox[];
+  cc: Mailbox[];
+  bcc: Mailbox[];
+  reply_to: Mailbox[];
+  subject: string;
+  html?: string;
+  text?: string;
+  headers: Record<string, string>;
+  attachments: Attachment[];
+}
+
+export const recipientKinds = ["to", "cc", "bcc"] as const;
+export type RecipientKind = (typeof recipientKinds)[number];
+
+export const priorities = ["high", "normal", "low"] as const;
+export type Priority = (typeof priorities)[number];
+
+export const uncertaintyPolicies = ["resend", "hold"] as const;
+export type UncertaintyPolicy = (typeof uncertaintyPolicies)[number];
+
+/** A checked request to send one mail, whichever way it came in. Times are Unix milliseconds. */
+export interface Submission {
+  mail: Mail;
+  tags: Record<string, string>;
+  priority: Priority;
+  sendAt?: number;
+  expiresAt?: number;
+  onUncertain?: UncertaintyPolicy;
+}
+
+export const recipientsOf = (mail: Mail): Mailbox[] => [...mail.to, ...mail.cc, ...mail.bcc];

@@ -1,0 +1,130 @@
+import type { ProviderEvent } from "./events.ts";
+import type { Mail } from "./mail.ts";
+
+/** A mail on one attempt. `id` and `attempt` travel with it as `waybill_id` and `waybill_attempt`. */
+export interface Letter {
+  id: string;
+  attempt: number;
+  mail: Mail;
+}
+
+/**
+ * Whom an `unavailable` answer concerns. Only `provider` counts against health. `message` covers one sender or one
+ * message. `batch` means that the whole batch was turned down for some member's sake, so its members go singly.
+ */
+export type Scope = "provider" | "message" | "batch";
+
+/** What one call taught us about one letter. `reason` is a short clause for people, with the provider's own words. */
+export type SendOutcome =
+  | {
+      kind: "accepted";
+      providerMessageId: string | null;
+      /** Recipients, as `canonicalAddress` gives them, whom the provider said at once that it will not mail. */
+      declined?: { address: string; reason: string }[];
+    }
+  | {
+      kind: "refused";
+      reason: string;
+      /** The cause is the provider's own suppression list, not the message. */
+      suppressed?: boolean;
+    }
+  | {
+      kind: "unavailable";
+      reason: string;
+      scope: Scope;
+      /** Set when trying again sooner is pointless, as with a spent quota. */
+      coolDownMs?: number;
+    }
+  | { kind: "throttled"; reason: string; retryAfterMs?: number }
+  | { kind: "uncertain"; reason: string };
+
+export type Outcome = SendOutcome["kind"];
+
+export interface CallOptions {
+  /** Fires at the call's deadline. */
+  signal: AbortSignal;
+  /** The same on every repeat of this call. Providers without idempotency keys ignore it. */
+  idempotencyKey: string;
+}
+
+/** What routing needs to know about a provider type. */
+export interface Traits {
+  /** What the provider's rate limit counts. */
+  rateUnit: "requests" | "recipients";
+  /** Per second, where all accounts share one. */
+  defaultRateLimit?: number;
+  /** How long the provider remembers an idempotency key; absent if it has none. */
+  idempotencyMs?: number;
+}
+
+/** One thing that a check without sending found out, or could not. */
+export interface Finding {
+  /** Such as "credentials" or "sender shop.example". */
+  subject: string;
+  verdict: "ok" | "warning" | "problem" | "unchecked";
+  detail: string;
+}
+
+/** `unknown` when the call proves nothing either way, as with a key that may only send. */
+export type ProbeResult = { kind: "ok" } | { kind: "unknown" | "failed"; reason: string };
+
+export interface WebhookRequest {
+  /** Takes a lower-case name. */
+  header(name: string): string | undefined;
+  body: Buffer;
+}
+
+export type WebhookResult =
+  | {
+      kind: "verified";
+      events: ProviderEvent[];
+      /** The text to keep as the raw payload, without anything that grants access. */
+      payload: string;
+      /** Worth a log line, such as a confirmed subscription. */
+      note?: string;
+    }
+  /** Not authentic: 401. */
+  | { kind: "refused"; reason: string }
+  /** We could not tell, through no fault of the request: 503. */
+  | { kind: "unavailable"; reason: string };
+
+/**
+ * Translates between us and one provider account. Each method makes its call once and never retries. Whatever the
+ * provider or the network does comes back as a value; only a bug throws.
+ */
+export interface Adapter {
+  readonly traits: Traits;
+  /** Why this provider cannot carry the mail as written, naming the field; undefined when it can. */
+  cannotCarry(mail: Mail): string | undefined;
+  /** The same letter always gives the same request body. */
+  send(letter: Letter, options: CallOptions): Promise<SendOutcome>;
+  /** Given two or more letters, none with attachments. Answers one outcome per letter, in order. */
+  readonly batch?: {
+    readonly maxLetters: number;
+    readonly maxBytes: number;
+    send(letters: Letter[], options: CallOptions): Promise<SendOutcome[]>;
+  };
+  /** The provider's ids of the copies it holds of this attempt. None, also on any failure, proves nothing. */
+  lookUp?(letter: Pick<Letter, "id" | "attempt">, signal: AbortSignal): Promise<string[]>;
+  /** One cheap call that sends nothing and tells whether sending could work now. */
+  probe(signal: AbortSignal): Promise<ProbeResult>;
+  /** All that the provider's API can tell about the set-up for these From domains, without sending. */
+  inspect(senders: string[], signal: AbortSignal): Promise<Finding[]>;
+  /** Verifies, then reads. Absent when no webhook is configured. */
+  receive?(request: WebhookRequest): Promise<WebhookResult>;
+  close(): Promise<void>;
+}
+
+/** One configured provider account. */
+export interface Provider {
+  name: string;
+  type: string;
+  adapter: Adapter;
+  /** The From domains it may carry; absent means all. */
+  senders?: string[];
+  /** Per second in the adapter's unit, across all processes; absent means no limit. */
+  rateLimit?: number;
+  /** Calls that one process may have open at once. */
+  maxInFlight: number;
+  weight?: number;
+}

@@ -1,0 +1,6 @@
+packages:
+  - packages/*
+  - services/*
+  - migrations
+  - tests
+ignoreScripts: true

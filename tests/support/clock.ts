@@ -1,0 +1,23 @@
+/** A clock that stands still until a test moves it. It starts at the real time, which signatures are checked against. */
+export function manualClock(start = Date.now()) {
+  let now = start;
+  const timers = new Set();
+  const fireDue = () => {
+    for (const timer of [...timers].filter(({ time }) => time <= now).sort((a, b) => a.time - b.time)) {
+      if (timers.delete(timer)) timer.callback();
+    }
+  };
+  return {
+    now: () => now,
+    at(time, callback) {
+      const timer = { time, callback };
+      timers.add(timer);
+      if (time <= now) setImmediate(fireDue);
+      return () => void timers.delete(timer);
+    },
+    advance(ms) {
+      now += ms;
+      fireDue();
+    },
+  };
+}

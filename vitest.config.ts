@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    env: {
+      AWS_ACCESS_KEY_ID: "AKIDWAYBILLTEST",
+      AWS_SECRET_ACCESS_KEY: "not-a-secret",
+      AWS_EC2_METADATA_DISABLED: "true",
+    },
+  },
+});
