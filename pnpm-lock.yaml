@@ -118,9 +118,37 @@ importers:
 
   packages/simulator:
     dependencies:
+      node-forge:
+        specifier: ^1.7.0
+        version: 1.7.0
+      postal-mime:
+        specifier: ^4.2.1
+        version: 4.2.1
       standardwebhooks:
         specifier: ^1.4.2
         version: 1.4.2
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@aws-sdk/client-sesv2':
+        specifier: 3.1193.0
+        version: 3.1193.0
+      '@messagebird/sdk':
+        specifier: ^0.63.0
+        version: 0.63.0
+      '@types/node-forge':
+        specifier: ^1.3.14
+        version: 1.3.14
+      postmark:
+        specifier: ^5.1.0
+        version: 5.1.0
+      resend:
+        specifier: ^6.45.0
+        version: 6.45.0
 
   packages/store:
     dependencies:
@@ -570,6 +598,10 @@ packages:
   '@jridgewell/sourcemap-codec@1.6.0':
     resolution: {integrity: sha512-T7jf+5zgsZHwNJ4lvQ7/aezbyk0nNX+zJVWpmHA7VYsEx7a7qr5Rg5IbtJFqkgze5Y2sruq1RUY8Q837Od7iFw==}
 
+  '@messagebird/sdk@0.63.0':
+    resolution: {integrity: sha512-i63iVNkPHTy5mF+PkipnsbU0lUlgokEiC5zgIEM15oIR1r5LRfn0JVh/u+RPnMwu1q7Chbcj5nwSGmicjjfBmQ==}
+    engines: {node: '>=20.3.0'}
+
   '@msgpackr-extract/msgpackr-extract-darwin-arm64@3.0.7':
     resolution: {integrity: sha512-2zPHLn+MuGJ6GP/5jDrwa9Jy0CI+D3Ibpvopf5SFfmc1G9gdofR4uB7YrJAAp4vodn/7iDOciyv8bgkRPLw7cA==}
     cpu: [arm64]
@@ -751,6 +783,9 @@ packages:
 
   '@types/mime-types@3.0.1':
     resolution: {integrity: sha512-xRMsfuQbnRq1Ef+C+RKaENOxXX87Ygl38W1vDfPHRku02TgQr+Qd8iivLtAMcR0KF5/29xlnFihkTlbqFrGOVQ==}
+
+  '@types/node-forge@1.3.14':
+    resolution: {integrity: sha512-mhVF2BnD4BO+jtOp7z1CdzaK4mbuK0LLQYAvdOLqHTavxFNq4zA1EmYkpnFjP8HOUzedfQkRnp0E2ulSAYSzAw==}
 
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
@@ -1159,6 +1194,10 @@ packages:
 
   node-abort-controller@3.1.1:
     resolution: {integrity: sha512-AGK2yQKIjRuqnc6VkX2Xj5d+QW8xZ87pa1UK6yA6ouUyuxfHuMP6umE5QK7UmTeOAymo+Zx1Fxiuw9rVx8taHQ==}
+
+  node-forge@1.7.0:
+    resolution: {integrity: sha512-eE8X2Vwr9PRJiSjqY5fNwHJDOd5YWiCYv9x72Ur0NnK5NtqfMdgoKePqTZLgz59fOwdEzM/a/S9IK83AXN08XQ==}
+    engines: {node: '>= 6.13.0'}
 
   node-gyp-build-optional-packages@5.2.2:
     resolution: {integrity: sha512-s+w+rBWnpTMwSFbaE0UXsRlg7hU4FjekKU4eyAih5T8nJuNZT1nNsskXpxmeqSK9UzkBl6UgRlnKc8hz8IEqOw==}
@@ -1768,6 +1807,10 @@ snapshots:
 
   '@jridgewell/sourcemap-codec@1.6.0': {}
 
+  '@messagebird/sdk@0.63.0':
+    dependencies:
+      standardwebhooks: 1.4.2
+
   '@msgpackr-extract/msgpackr-extract-darwin-arm64@3.0.7':
     optional: true
 
@@ -1889,6 +1932,10 @@ snapshots:
   '@types/estree@1.0.11': {}
 
   '@types/mime-types@3.0.1': {}
+
+  '@types/node-forge@1.3.14':
+    dependencies:
+      '@types/node': 20.19.43
 
   '@types/node@20.19.43':
     dependencies:
@@ -2206,6 +2253,8 @@ snapshots:
     optional: true
 
   node-abort-controller@3.1.1: {}
+
+  node-forge@1.7.0: {}
 
   node-gyp-build-optional-packages@5.2.2:
     dependencies:
