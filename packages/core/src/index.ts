@@ -5,3 +5,4 @@ export * from "./keys.ts";
 export * from "./log.ts";
 export * from "./mail.ts";
 export * from "./provider.ts";
+export * from "./request/index.ts";

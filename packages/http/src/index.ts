@@ -1,0 +1,6 @@
+export * from "./app.ts";
+export * from "./body.ts";
+export * from "./json.ts";
+export * from "./keyring.ts";
+export * from "./listen.ts";
+export * from "./problem.ts";

@@ -1,0 +1,61 @@
+import type { Context } from "hono";
+import { readBody } from "./body.ts";
+import { ProblemError } from "./problem.ts";
+
+/** Refuses malformed bytes rather than replacing them, and skips a byte order mark. */
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** `JSON.parse` needs some 20 times the input's size, and seconds, for megabytes of `[{},{},…]`. */
+const maxValues = 2_000_000;
+
+/**
+ * The request's JSON, whatever its Content-Type says: `curl -d` calls it a form. Throws a `ProblemError` as `readBody`
+ * does, 415 for a compressed body, and 422 for one that is not JSON in UTF-8.
+ */
+export async function readJson(c: Context, limitBytes: number): Promise<unknown> {
+  const encoding = c.req.header("content-encoding");
+  if (encoding && encoding.toLowerCase() !== "identity") {
+    throw new ProblemError(415, "Send the request body without a Content-Encoding.", { field: "Content-Encoding" });
+  }
+  return parseJson(decode(await readBody(c, limitBytes)));
+}
+
+function decode(bytes: Buffer): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new ProblemError(422, "The request body is not valid UTF-8.", { field: "body" });
+  }
+}
+
+function parseJson(text: string): unknown {
+  if (text.length > maxValues && hasTooManyValues(text)) {
+    throw new ProblemError(413, `The request body holds more than ${maxValues} JSON values.`, { field: "body" });
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the body.
+    const place = / (at position \d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
+    throw new ProblemError(422, `The request body is not valid JSON${place ? ` ${place}` : ""}.`, { field: "body" });
+  }
+}
+
+function hasTooManyValues(text: string): boolean {
+  let values = 0;
+  for (let index = 0; index < text.length && values <= maxValues; index++) {
+    const character = text[index];
+    if (character === '"') index = endOfString(text, index);
+    else if (character === "," || character === ":" || character === "[" || character === "{") values++;
+  }
+  return values > maxValues;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
+}
