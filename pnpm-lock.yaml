@@ -216,9 +216,6 @@ importers:
       hono:
         specifier: ^4.13.28
         version: 4.13.28
-      mime-types:
-        specifier: ^3.0.2
-        version: 3.0.2
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -234,10 +231,6 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
-    devDependencies:
-      '@types/mime-types':
-        specifier: ^3.0.1
-        version: 3.0.1
 
   services/intake:
     dependencies:
