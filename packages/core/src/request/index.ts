@@ -1,1 +1,6 @@
 export * from "./field-errors.ts";
+export { faultInHeaderName } from "./headers.ts";
+export * from "./limits.ts";
+export * from "./mailbox.ts";
+export * from "./schema.ts";
+export * from "./submission.ts";

@@ -1,0 +1,62 @@
+import { extname } from "node:path/posix";
+import mime from "mime";
+import { z } from "zod";
+import type { Attachment } from "../mail.ts";
+import { checkedString, filledLine, line, list, optional, reject } from "./fields.ts";
+import { sendLimits } from "./limits.ts";
+import { tooLong } from "./text.ts";
+
+const maxLabelLength = sendLimits.attachmentLabelLength;
+
+/** Padding is required: without it, a cut-off file and many a plain word would pass as base64. */
+function isBase64(text: string): boolean {
+  const end = text.search(/[^A-Za-z0-9+/]/);
+  return text.length % 4 === 0 && (end === -1 || ["=", "=="].includes(text.slice(end)));
+}
+
+const content = z.string().transform((text, context) => {
+  if (text.length > sendLimits.requestBytes) return reject(context, tooLong(sendLimits.requestBytes));
+  if (text.startsWith("data:"))
+    return reject(context, "must be base64 alone, not a data URI: drop all up to the comma");
+  const unwrapped = text.includes("\n") ? text.replace(/\r?\n/g, "") : text;
+  return isBase64(unwrapped) ? unwrapped : reject(context, "must be standard base64 (A-Z a-z 0-9 + /), padded with =");
+});
+
+const token = "[\\w!#$%&'*+.^`|~-]+";
+const mediaType = new RegExp(`^${token}/${token}(?: *; *${token}=(?:${token}|"[ !#-\\[\\]-~]*"))*$`);
+
+const contentType = checkedString(maxLabelLength, (value) => {
+  if (!mediaType.test(value)) return "must be a media type such as application/pdf or text/csv; charset=utf-8";
+  return /^multipart\//i.test(value) ? "must not be a multipart type" : undefined;
+});
+
+const contentId = line(maxLabelLength).transform((value, context) => {
+  const bare = value.replace(/^cid:/i, "").replace(/^<(.*)>$/, "$1");
+  return /^[!-;=?-~]+$/.test(bare) ? bare : reject(context, "must be printable ASCII without spaces or angle brackets");
+});
+
+const attachment = z
+  .strictObject({
+    filename: filledLine(maxLabelLength).describe("The name that the recipient sees."),
+    content: content.meta({ description: "The bytes in padded base64. Line breaks are allowed." }),
+    content_type: optional(contentType).describe("A media type. By default, the one for the file name's extension."),
+    content_id: optional(contentId).describe("Makes the file inline, for the HTML to show as `cid:` and this id."),
+  })
+  .transform(
+    ({ filename, content, content_type, content_id }): Attachment => ({
+      filename,
+      content,
+      content_type: content_type ?? mime.getType(extname(filename)) ?? "application/octet-stream",
+      ...(content_id && { content_id }),
+    }),
+  );
+
+export const attachmentsSchema = list(attachment, sendLimits.attachments).transform((attachments, context) => {
+  const seen = new Set<string>();
+  for (const [index, { content_id }] of attachments.entries()) {
+    if (!content_id) continue;
+    if (seen.has(content_id)) reject(context, "is already used by another attachment", index, "content_id");
+    seen.add(content_id);
+  }
+  return attachments;
+});
