@@ -4,3 +4,4 @@ export * from "./limits.ts";
 export * from "./mailbox.ts";
 export * from "./schema.ts";
 export * from "./submission.ts";
+export { faultInLine, faultInText } from "./text.ts";

@@ -1,0 +1,18 @@
+import { createApp, createKeyring } from "@waybill/http";
+import { isStoreAway, ping } from "@waybill/store";
+import type { Hono } from "hono";
+import type { Accept } from "../accept.ts";
+import type { SendContext } from "../context.ts";
+import { messageRoutes } from "./messages.ts";
+import { sendRoutes } from "./send.ts";
+
+export { faultInIdempotencyKey } from "./idempotency-key.ts";
+
+/** The routes of the API port, for apps and staff. */
+export function createApi(context: SendContext, accept: Accept): Hono {
+  const keyring = createKeyring(context.keys);
+  const app = createApp({ log: context.log, ready: () => ping(context.db), isStoreAway });
+  app.route("/", sendRoutes(keyring, accept));
+  app.route("/", messageRoutes(keyring, context));
+  return app;
+}

@@ -1,0 +1,27 @@
+import { parseSubmission, sendLimits } from "@waybill/core";
+import { fieldProblem, type KeyEnv, type Keyring, problem, readJson, requireRole, retrySoon } from "@waybill/http";
+import { Hono } from "hono";
+import type { Accept } from "../accept.ts";
+import { faultInIdempotencyKey } from "./idempotency-key.ts";
+
+const refusalStatuses = { forbidden: 403, conflict: 409, invalid: 422 } as const;
+
+export function sendRoutes(keyring: Keyring, accept: Accept): Hono<KeyEnv> {
+  const routes = new Hono<KeyEnv>();
+
+  routes.post("/send", requireRole(keyring, "app", "admin"), async (c) => {
+    const idempotencyKey = c.req.header("idempotency-key");
+    const fault = faultInIdempotencyKey(idempotencyKey);
+    if (fault) return fieldProblem(422, [{ field: "Idempotency-Key", message: fault }]);
+
+    const parsed = parseSubmission(await readJson(c, sendLimits.requestBytes));
+    if (!parsed.ok) return fieldProblem(422, parsed.errors);
+
+    const acceptance = await accept(c.get("key"), parsed.submission, idempotencyKey);
+    if (acceptance.kind === "accepted") return c.json({ id: acceptance.id, status: acceptance.status }, 202);
+    if (acceptance.kind === "unavailable") return problem(503, acceptance.message, { headers: retrySoon });
+    return fieldProblem(refusalStatuses[acceptance.kind], [{ field: acceptance.field, message: acceptance.message }]);
+  });
+
+  return routes;
+}
