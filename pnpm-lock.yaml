@@ -307,6 +307,9 @@ importers:
       '@waybill/store':
         specifier: workspace:*
         version: link:../packages/store
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
       kysely:
         specifier: ~0.28.21
         version: 0.28.21
