@@ -1,0 +1,123 @@
+import { randomBytes } from "node:crypto";
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Dialect,
+  PostgresAdapter,
+  PostgresDriver,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+  type QueryResult,
+} from "kysely";
+import pg from "pg";
+import { StoreAwayError, StoreSetupError } from "./errors.ts";
+
+/** A query that needs more of `pg` than Kysely passes on. */
+export interface DriverQuery extends CompiledQuery {
+  /** Keeps the statement prepared on its connection. */
+  name?: string;
+  /** Takes the query's place: gets the connection's client, and returns the rows. */
+  run?: (client: pg.ClientBase) => Promise<unknown[]>;
+}
+
+/**
+ * SQLSTATEs that blame the server or the session: connection failures, exhausted resources, shutdowns, I/O errors,
+ * our idle-in-transaction limit, a primary that became a standby, and prepared statements that were discarded.
+ */
+const awayStates = /^(080|53|57P|58|25P03|25006|26000)/;
+const changingCommands = new Set(["INSERT", "UPDATE", "DELETE", "MERGE"]);
+
+class Connection implements DatabaseConnection {
+  readonly #client: pg.PoolClient;
+  /** Clients of the embedded store share one session, and so one set of statement names. */
+  readonly #namePrefix = `${randomBytes(6).toString("hex")}_`;
+  #failure: StoreAwayError | undefined;
+  #stale = false;
+
+  constructor(client: pg.PoolClient) {
+    this.#client = client;
+    client.on("error", (error) => {
+      this.#failure ??= new StoreAwayError(error);
+    });
+  }
+
+  async executeQuery<Row>({ sql, parameters, name, run }: DriverQuery): Promise<QueryResult<Row>> {
+    if (this.#failure) throw this.#failure;
+    try {
+      if (run) return { rows: (await run(this.#client)) as Row[] };
+      const query = { text: sql, values: parameters as unknown[], name: name && this.#namePrefix + name };
+      const { command, rowCount, rows = [] } = await this.#client.query(query);
+      if (command === "ROLLBACK" && sql === "commit") {
+        throw new Error("The transaction was rolled back, because one of its statements had failed.");
+      }
+      return changingCommands.has(command) ? { rows, numAffectedRows: BigInt(rowCount ?? 0) } : { rows };
+    } catch (error) {
+      if (error instanceof pg.DatabaseError && !run) this.#examine(error);
+      throw this.#failure ?? error;
+    }
+  }
+
+  #examine(error: pg.DatabaseError): void {
+    // These quote the failing row or value, which may be a body, and loggers print every field of an error.
+    error.detail = undefined;
+    error.where = undefined;
+    if (awayStates.test(error.code ?? "") || error.severity === "PANIC") this.#failure ??= new StoreAwayError(error);
+    // A migration changed the columns of a prepared statement, which would now fail here for ever.
+    if (error.routine === "RevalidateCachedQuery") this.#stale = true;
+  }
+
+  streamQuery(): never {
+    throw new Error("Streaming would hold a connection for as long as its reader takes. Read in pages.");
+  }
+
+  release(): void {
+    this.#client.release(this.#failure !== undefined || this.#stale || this.#client.getTransactionStatus() !== "I");
+  }
+}
+
+class Driver extends PostgresDriver {
+  readonly #pool: pg.Pool;
+  readonly #connections = new WeakMap<pg.PoolClient, Connection>();
+
+  constructor(pool: pg.Pool) {
+    super({ pool });
+    this.#pool = pool;
+  }
+
+  override async acquireConnection(): Promise<Connection> {
+    const client = await this.#pool.connect().catch((error: Error) => {
+      throw error instanceof StoreSetupError ? error : new StoreAwayError(error);
+    });
+    const connection = this.#connections.get(client) ?? new Connection(client);
+    this.#connections.set(client, connection);
+    return connection;
+  }
+
+  override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+    // A connection that cannot roll back is closed on release, which does the same. The first error is the news.
+    await connection.executeQuery(CompiledQuery.raw("rollback")).catch(() => {});
+  }
+
+  override async releaseConnection(connection: DatabaseConnection): Promise<void> {
+    (connection as Connection).release();
+  }
+}
+
+/** `migrate` brings its own transaction and lock. Kysely's lock is the session's, which embedded clients share. */
+class Adapter extends PostgresAdapter {
+  override get supportsTransactionalDdl(): boolean {
+    return false;
+  }
+  override async acquireMigrationLock(): Promise<void> {}
+  override async releaseMigrationLock(): Promise<void> {}
+}
+
+/** Kysely's PostgreSQL dialect, with prepared statements and with failures of the store told from all others. */
+export function createDialect(pool: pg.Pool): Dialect {
+  return {
+    createDriver: () => new Driver(pool),
+    createAdapter: () => new Adapter(),
+    createQueryCompiler: () => new PostgresQueryCompiler(),
+    createIntrospector: (db) => new PostgresIntrospector(db),
+  };
+}

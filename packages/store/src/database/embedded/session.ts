@@ -1,0 +1,159 @@
+import type { Socket } from "node:net";
+import { type Clock, type Log, second } from "@waybill/core";
+import { idleInTransactionMs } from "../pools.ts";
+import type { Engine } from "./engine.ts";
+import { type Answer, closeStatements, readAnswer, readRequests, simpleQuery, welcome } from "./protocol.ts";
+
+interface Client {
+  socket: Socket;
+  /** Undoes the settings of whoever had the session before, and makes this client's own. */
+  takeOver: Buffer;
+  statementNames: Set<string>;
+  /** Present while the session is this client's. */
+  endTurn?: (() => void) | undefined;
+}
+
+const rollback = simpleQuery("rollback");
+const resetSettings = "reset session authorization; reset role; reset all;";
+const dropLeftovers = simpleQuery(`${resetSettings} close all; discard temp; select pg_advisory_unlock_all()`);
+
+/**
+ * Shares PGlite's single session among the clients of a socket, a transaction at a time and in the order in which they
+ * asked. Each request arrives as an event of its own, so a busy store does not starve the event loop. Start-up options
+ * stay with their client; what it sets later lasts only until another client's turn.
+ */
+export class SharedSession {
+  readonly #startEngine: () => Promise<Engine>;
+  readonly #clock: Clock;
+  readonly #log: Log;
+  readonly #served = new Map<Socket, Promise<void>>();
+  readonly #clients = new Set<Client>();
+  #engine: Engine | undefined;
+  #lastTurn: Promise<void> = Promise.resolve();
+  #lastClient: Client | undefined;
+  #closing = false;
+
+  constructor(startEngine: () => Promise<Engine>, clock: Clock, log: Log) {
+    this.#startEngine = startEngine;
+    this.#clock = clock;
+    this.#log = log;
+  }
+
+  /** Starts the engine. Clients that come meanwhile wait their turn. */
+  async start(): Promise<void> {
+    const endTurn = await this.#takeTurn();
+    try {
+      this.#engine ??= await this.#startEngine();
+    } finally {
+      endTurn();
+    }
+  }
+
+  accept(socket: Socket): void {
+    socket.on("error", () => {});
+    if (this.#closing) socket.destroy();
+    else this.#served.set(socket, this.#serve(socket));
+  }
+
+  async allClientsGone(): Promise<void> {
+    while (this.#served.size > 0) await Promise.all(this.#served.values());
+  }
+
+  /** Cuts off the remaining clients, which rolls back what they have not committed, and shuts PostgreSQL down. */
+  async close(): Promise<void> {
+    this.#closing = true;
+    for (const socket of this.#served.keys()) socket.destroy();
+    await this.allClientsGone();
+    await this.#engine?.close();
+  }
+
+  async #takeTurn(): Promise<() => void> {
+    const earlier = this.#lastTurn;
+    let endTurn = (): void => {};
+    this.#lastTurn = new Promise((resolve) => {
+      endTurn = resolve;
+    });
+    await earlier;
+    return endTurn;
+  }
+
+  async #serve(socket: Socket): Promise<void> {
+    const client: Client = { socket, takeOver: simpleQuery(resetSettings), statementNames: new Set() };
+    let cancelIdleLimit = (): void => {};
+    try {
+      for await (const request of readRequests(socket)) {
+        cancelIdleLimit();
+        if (request.kind === "startup") {
+          const settings = request.parameters.map(([name, value]) => `set ${name} = '${value}';`);
+          client.takeOver = simpleQuery(resetSettings + settings.join(""));
+          this.#clients.add(client);
+          socket.write(welcome);
+          continue;
+        }
+        for (const name of request.statementNames) client.statementNames.add(name);
+        await this.#answer(client, request.messages);
+        if (client.endTurn) {
+          cancelIdleLimit = this.#clock.at(this.#clock.now() + idleInTransactionMs, () => this.#cutOffIdle(socket));
+        }
+      }
+    } catch (error) {
+      this.#log.debug({ reason: (error as Error).message }, "a client of the embedded store was disconnected");
+    }
+    cancelIdleLimit();
+    socket.destroy();
+    if (this.#clients.delete(client)) await this.#cleanUpAfter(client);
+    this.#served.delete(socket);
+  }
+
+  #cutOffIdle(socket: Socket): void {
+    this.#log.warn({ idle_seconds: idleInTransactionMs / second }, "rolled back a transaction that was left idle");
+    socket.destroy();
+  }
+
+  async #answer(client: Client, messages: Buffer): Promise<void> {
+    client.endTurn ??= await this.#takeTurn();
+    // Its sender has been told that this failed, so it must not run late.
+    if (client.socket.destroyed) return;
+    this.#engine ??= await this.#startEngine();
+    if (this.#lastClient !== client) await this.#exchange(client.takeOver);
+    this.#lastClient = client;
+
+    const answer = await this.#exchange(messages);
+    client.socket.write(answer.bytes);
+    for (const notification of answer.notifications) {
+      for (const other of this.#clients) if (other !== client) other.socket.write(notification);
+    }
+    if (!answer.inTransaction) {
+      client.endTurn();
+      client.endTurn = undefined;
+    }
+  }
+
+  /** After a fatal error, such as a full disk, the next request starts PostgreSQL again and so recovers its log. */
+  async #exchange(messages: Buffer): Promise<Answer> {
+    const engine = this.#engine;
+    const answer = readAnswer((await engine?.exchange(messages).catch(() => undefined)) ?? Buffer.alloc(0));
+    if (!answer.fatal) return answer;
+
+    this.#log.error({ reason: answer.fatalReason }, "the embedded store stopped and will be restarted");
+    this.#engine = undefined;
+    this.#lastClient = undefined;
+    for (const { socket } of this.#clients) socket.destroy();
+    engine?.abandon();
+    throw new Error("The embedded store stopped.");
+  }
+
+  async #cleanUpAfter(client: Client): Promise<void> {
+    const endTurn = client.endTurn ?? (await this.#takeTurn());
+    try {
+      if (!this.#engine) return;
+      this.#lastClient = undefined;
+      if (client.endTurn) await this.#exchange(rollback);
+      await this.#exchange(Buffer.concat([closeStatements(client.statementNames), dropLeftovers]));
+    } catch {
+      // The engine has stopped, which was logged, and the session went with it.
+    } finally {
+      endTurn();
+    }
+  }
+}

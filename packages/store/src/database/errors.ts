@@ -1,0 +1,27 @@
+/** The store cannot be used as it is set up. Trying again will not help; the message gives the remedy. */
+export class StoreSetupError extends Error {
+  override readonly name = "StoreSetupError";
+}
+
+/** PostgreSQL could not be reached or could not do its work. A commit that ends so may still have happened. */
+export class StoreAwayError extends Error {
+  override readonly name = "StoreAwayError";
+  readonly code: string | undefined;
+
+  constructor(cause: Error) {
+    const code = errorCode(cause);
+    // A refusal from every address of a host name is an AggregateError, whose message is empty.
+    super(`PostgreSQL is unavailable: ${cause.message || code}`, { cause });
+    this.code = code;
+  }
+}
+
+/** Whether the store failed, rather than the statement or its data, so that the same work may succeed later. */
+export function isStoreAway(error: unknown): boolean {
+  return error instanceof StoreAwayError || (error instanceof Error && isStoreAway(error.cause));
+}
+
+/** The SQLSTATE of a PostgreSQL error, or the code of a system error. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

@@ -1,0 +1,7 @@
+export { isStoreAway, StoreAwayError, StoreSetupError } from "./errors.ts";
+export { migrate } from "./migrate.ts";
+export { type Database, type DatabaseSettings, type Db, openDatabase } from "./open.ts";
+export type { PoolSettings } from "./pools.ts";
+export { prepared } from "./prepared.ts";
+export { type ReadOnlyResult, readOnlyQuery } from "./read-only.ts";
+export { transaction } from "./transaction.ts";

@@ -1,0 +1,75 @@
+import { type Log, minute, second } from "@waybill/core";
+import type pg from "pg";
+import { StoreSetupError } from "./errors.ts";
+import { createPool, idleInTransactionMs, type PoolSource } from "./pools.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+const oldestMajor = 15;
+
+/** What our statements and value parsers assume, whatever the defaults of the server, database or role are. */
+const sessionParameters = {
+  timezone: "UTC",
+  datestyle: "ISO",
+  intervalstyle: "postgres",
+  default_transaction_isolation: "read committed",
+  idle_in_transaction_session_timeout: String(idleInTransactionMs),
+};
+
+export interface ServerFacts {
+  major: number;
+  encoding: string;
+}
+
+export function refuseUnfitServer({ major, encoding }: ServerFacts): void {
+  if (major < oldestMajor) {
+    throw new StoreSetupError(
+      `database_url names a PostgreSQL ${major} server. Waybill needs PostgreSQL ${oldestMajor} or newer.`,
+    );
+  }
+  if (encoding !== "UTF8") {
+    throw new StoreSetupError(
+      `database_url names a database with the encoding ${encoding}. Waybill needs UTF8: ` +
+        "CREATE DATABASE waybill ENCODING 'UTF8' TEMPLATE template0",
+    );
+  }
+}
+
+/** Uses statements rather than start-up options, which the URL would override and PgBouncer would refuse. */
+async function setUpSession(client: pg.ClientBase, parameters: Record<string, string>): Promise<number> {
+  const { rows } = await client.query(
+    `select current_setting('server_version_num')::int / 10000 as major,
+            current_setting('server_encoding') as encoding,
+            current_setting('synchronous_commit') as commit_mode,
+            pg_backend_pid() as pid`,
+  );
+  const [session] = rows;
+  refuseUnfitServer(session);
+  // Every mode but `off` flushes the commit, and which of them suits the replicas is the operator's choice.
+  const durable = { synchronous_commit: session.commit_mode === "off" ? "on" : session.commit_mode };
+  await client.query("select set_config(key, value, false) from json_each_text($1)", [
+    { ...sessionParameters, ...durable, ...parameters },
+  ]);
+  return session.pid;
+}
+
+export function openServer(databaseUrl: string, log: Log): PoolSource {
+  const config = {
+    connectionString: databaseUrl,
+    fallback_application_name: "waybill",
+    // Bounds the wait for a free connection as well as for a new one.
+    connectionTimeoutMillis: 4 * second,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10 * second,
+  };
+  const watchdog = startWatchdog(config);
+  return {
+    openPool({ size, parameters = {} }) {
+      const onConnect = async (client: pg.ClientBase): Promise<void> => {
+        const watched = watchdog.watch(client as pg.Client);
+        watched.pid = await setUpSession(client, parameters);
+      };
+      return createPool({ ...config, max: size, idleTimeoutMillis: 5 * minute, onConnect }, log);
+    },
+    close: async () => watchdog.stop(),
+  };
+}
