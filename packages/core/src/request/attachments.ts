@@ -14,11 +14,25 @@ function isBase64(text: string): boolean {
   return text.length % 4 === 0 && (end === -1 || ["=", "=="].includes(text.slice(end)));
 }
 
+const lineFeed = 0x0a;
+const carriageReturn = 0x0d;
+
+/** Works on bytes: `replace` takes seconds on 25 MB of very short lines. */
+function withoutLineBreaks(text: string): string {
+  const bytes = Buffer.from(text);
+  let kept = 0;
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index] as number;
+    if (byte !== lineFeed && byte !== carriageReturn) bytes[kept++] = byte;
+  }
+  return bytes.toString("latin1", 0, kept);
+}
+
 const content = z.string().transform((text, context) => {
   if (text.length > sendLimits.requestBytes) return reject(context, tooLong(sendLimits.requestBytes));
   if (text.startsWith("data:"))
     return reject(context, "must be base64 alone, not a data URI: drop all up to the comma");
-  const unwrapped = text.includes("\n") ? text.replace(/\r?\n/g, "") : text;
+  const unwrapped = text.includes("\n") ? withoutLineBreaks(text) : text;
   return isBase64(unwrapped) ? unwrapped : reject(context, "must be standard base64 (A-Z a-z 0-9 + /), padded with =");
 });
 
