@@ -1,0 +1,16 @@
+import { Command } from "commander";
+import { type ConfigOptions, configOption } from "../config/locate.ts";
+import { examples } from "../help.ts";
+import { withStore } from "../store.ts";
+
+export const migrate = new Command("migrate")
+  .summary("bring the database's tables up to date")
+  .description("Bring the database's tables up to date. `waybill serve` does so too, whenever it starts.")
+  .addOption(configOption())
+  .addHelpText("after", examples("waybill migrate --config /etc/waybill/waybill.yaml"))
+  .action(async (options: ConfigOptions) => {
+    const store = await import("@waybill/store");
+    const applied = await withStore(options, ({ db }) => store.migrate(db));
+    for (const name of applied) console.log(`Applied ${name}.`);
+    console.log("The database is up to date.");
+  });

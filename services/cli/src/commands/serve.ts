@@ -1,0 +1,30 @@
+import { Argument, Command } from "commander";
+import { type ConfigOptions, configOption, defaultConfigFile, findConfig } from "../config/locate.ts";
+import { examples } from "../help.ts";
+import { createLog, type LogOptions, logLevelOption } from "../log.ts";
+import { runUntilSignal } from "../run-until-signal.ts";
+import { type ServiceName, serviceNames } from "../services.ts";
+import { UserError } from "../user-error.ts";
+
+export const serve = new Command("serve")
+  .summary("run the services")
+  .description("Migrate the database, then run all services in one process, or those named.")
+  .addArgument(new Argument("[service...]", "the services to run; without any, all").choices(serviceNames))
+  .addOption(configOption(defaultConfigFile))
+  .addOption(logLevelOption())
+  .addHelpText("after", examples("waybill serve", "waybill serve intake --config /etc/waybill/waybill.yaml"))
+  .action(async (named: ServiceName[], options: ConfigOptions & LogOptions) => {
+    const file = options.config ?? defaultConfigFile;
+    const config = await findConfig({ config: file });
+    if (config.providers.length === 0) {
+      throw new UserError(`${file}: providers: none is configured; add one, or try \`waybill sandbox\``);
+    }
+    const services = named.length > 0 ? named : serviceNames;
+    const log = await createLog(options.logLevel);
+    await runUntilSignal(log, async () => {
+      const { startWaybill } = await import("../runtime.ts");
+      const runtime = await startWaybill(config, { services, log });
+      log.info({ services, ...runtime.urls, providers: config.providers.map(({ name }) => name) }, "ready");
+      return runtime;
+    });
+  });

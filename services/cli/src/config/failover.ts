@@ -1,0 +1,20 @@
+import { uncertaintyPolicies } from "@waybill/core";
+import { z } from "zod";
+import { duration } from "./values.ts";
+
+export const failoverSchema = z
+  .strictObject({
+    timeout: duration("1ms", "1h").prefault("10s").describe("For one provider call. Large messages get longer."),
+    settle_window: duration("0s", "7d")
+      .prefault("30s")
+      .describe("How long to look for proof that a provider took a message when its answer left that in doubt."),
+    on_uncertain: z
+      .enum(uncertaintyPolicies)
+      .default("resend")
+      .describe("With no proof by then: `resend` and flag a possible duplicate, or `hold` for an operator."),
+  })
+  .transform((settings) => ({
+    timeoutMs: settings.timeout,
+    settleWindowMs: settings.settle_window,
+    onUncertain: settings.on_uncertain,
+  }));

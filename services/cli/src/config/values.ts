@@ -1,0 +1,55 @@
+import { day, hour, minute, second } from "@waybill/core";
+import { z } from "zod";
+
+const unitsMs: Record<string, number> = { ms: 1, s: second, m: minute, h: hour, d: day };
+const durationForm = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
+const durationRemedy = "write a number and a unit (ms, s, m, h or d), such as 30s";
+
+function toMs(text: string): number {
+  const [, amount = "", unit = ""] = durationForm.exec(text) ?? [];
+  return Math.round(Number(amount) * (unitsMs[unit] ?? Number.NaN));
+}
+
+/** A span such as `30s`, read as milliseconds. The bounds are written the same way. */
+export function duration(min: string, max: string): z.ZodType<number, string> {
+  return z
+    .string(durationRemedy)
+    .regex(durationForm, durationRemedy)
+    .transform(toMs)
+    .refine((ms) => ms >= toMs(min) && ms <= toMs(max), `choose a time from ${min} to ${max}`);
+}
+
+export interface ListenAddress {
+  host: string;
+  port: number;
+}
+
+const addressForm = /^(?:\[([\da-fA-F:.]+)\]|([\w.-]+)):(\d{1,5})$/;
+const addressRemedy = "write HOST:PORT, such as 127.0.0.1:7425 or [::1]:7425";
+
+export const listenAddress = z
+  .string(addressRemedy)
+  .regex(addressForm, addressRemedy)
+  .transform((text): ListenAddress => {
+    const [, ipv6, host, port] = addressForm.exec(text) ?? [];
+    return { host: ipv6 ?? host ?? "", port: Number(port) };
+  })
+  .refine(({ port }) => port <= 65_535, "choose a port up to 65535");
+
+/** Reports every value that an earlier entry has too. It names the places and never the value, which may be a secret. */
+export function refuseRepeats(
+  context: z.RefinementCtx,
+  entries: { value: string; path: PropertyKey[] }[],
+  remedy: string,
+): void {
+  const seen = new Set<string>();
+  for (const { value, path } of entries) {
+    if (seen.has(value)) context.addIssue({ code: "custom", path, message: `appears twice; ${remedy}` });
+    seen.add(value);
+  }
+}
+
+export function refuseRepeatedNames(entries: { name: string }[], context: z.RefinementCtx): void {
+  const names = entries.map(({ name }, index) => ({ value: name, path: [index, "name"] }));
+  refuseRepeats(context, names, "give each entry a name of its own");
+}

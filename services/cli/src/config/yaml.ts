@@ -1,0 +1,35 @@
+import { type ErrorCode, isMap, LineCounter, parseDocument, visit } from "yaml";
+import { UserError } from "../user-error.ts";
+
+// The library's own messages quote the file, and so could quote a secret.
+const remedies: Partial<Record<ErrorCode, string>> = {
+  DUPLICATE_KEY: "this setting appears twice; keep one",
+  TAB_AS_INDENT: "indent with spaces, not tabs",
+  BAD_INDENT: "check the indentation, and that every [ and { is closed",
+  MULTIPLE_DOCS: "the file must be one YAML document; remove the ---",
+};
+const generalRemedy = `not valid YAML; check the indentation, and quote values with special characters, as in ["\${KEY}"]`;
+
+/** The settings in a YAML text, as plain values. */
+export function parseYaml(text: string, file: string): object {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, logLevel: "error" });
+  const refuse = (offset: number, remedy: string): never => {
+    const { line, col } = lineCounter.linePos(offset);
+    throw new UserError(`${file}: line ${line}, column ${col}: ${remedy}`);
+  };
+
+  // Warnings count too: an unquoted secret that starts with ! is only warned about, and is read as empty.
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) refuse(fault.pos[0], remedies[fault.code] ?? generalRemedy);
+  visit(document, {
+    Alias(_key, alias, ancestors) {
+      const target = alias.resolve(document);
+      if (!target || ancestors.includes(target)) refuse(alias.range?.[0] ?? 0, generalRemedy);
+    },
+  });
+  if (!isMap(document.contents)) refuse(0, "expected settings as `name: value` lines; `waybill init` writes a start");
+
+  // Through JSON, so that an alias becomes a copy and variables are substituted in each place once.
+  return JSON.parse(JSON.stringify(document.toJS()));
+}

@@ -1,0 +1,89 @@
+import { type Clock, type Log, systemClock } from "@waybill/core";
+import { listen } from "@waybill/http";
+import { createProvider } from "@waybill/providers";
+import { openQueue } from "@waybill/queue";
+import { migrate } from "@waybill/store";
+import type { Hono } from "hono";
+import type { Config } from "./config/schema.ts";
+import type { ListenAddress } from "./config/values.ts";
+import { loadSecret } from "./secret.ts";
+import { type Context, type PortName, type Service, type ServiceName, serviceNames, services } from "./services.ts";
+import { openStore } from "./store.ts";
+import { type Teardown, withTeardown } from "./teardown.ts";
+import { codeOf, UserError } from "./user-error.ts";
+
+export interface RuntimeOptions {
+  log: Log;
+  clock?: Clock;
+  /** Default: all. */
+  services?: readonly ServiceName[];
+  /** Started after those, for what only the sandbox has. */
+  extraServices?: readonly Service[];
+}
+
+export interface Runtime {
+  context: Context;
+  /** Where each port that a running service needs is listening. */
+  urls: Partial<Record<PortName, string>>;
+  /** Stops listeners, services, adapters, queue and database, in that order. Safe to call twice. */
+  stop(): Promise<void>;
+}
+
+async function openContext(config: Config, options: RuntimeOptions, teardown: Teardown): Promise<Context> {
+  const { log, clock = systemClock } = options;
+  const database = await openStore(config, { log });
+  teardown.add(() => database.close());
+  const migrations = await migrate(database.db);
+  if (migrations.length > 0) log.info({ migrations }, "migrated the database");
+
+  const secret = await loadSecret(config);
+  const queue = await openQueue({ database, redisUrl: config.redis_url, prefix: config.redis_prefix, clock, log });
+  teardown.add(() => queue.close());
+
+  const providers = [];
+  for (const entry of config.providers) {
+    const provider = await createProvider(entry, { clock });
+    teardown.add(() => provider.adapter.close());
+    providers.push(provider);
+  }
+  return { db: database.db, queue, clock, log, providers, keys: config.keys, failover: config.failover, secret };
+}
+
+const listenFailures: Record<string, string> = {
+  EADDRINUSE: "is already in use; stop what is using it, or choose another port",
+  EACCES: "needs privileges; choose a port above 1023",
+  EADDRNOTAVAIL: "is not an address of this machine",
+  ENOTFOUND: "is not an address of this machine",
+};
+
+function explainListenFailure(error: unknown, port: PortName, address: ListenAddress): never {
+  const failure = listenFailures[codeOf(error) ?? ""];
+  if (!failure) throw error;
+  throw new UserError(`listen.${port}: ${address.host}:${address.port} ${failure}`, { cause: error });
+}
+
+/** The one wiring behind `waybill serve`, the sandbox and the tests. A start that fails leaves nothing open. */
+export function startWaybill(config: Config, options: RuntimeOptions): Promise<Runtime> {
+  const chosen = serviceNames.filter((name) => options.services?.includes(name) ?? true);
+  const toStart: Service[] = [...chosen.map((name) => services[name]), ...(options.extraServices ?? [])];
+
+  return withTeardown(async (teardown) => {
+    const context = await openContext(config, options, teardown);
+
+    const apps = new Map<PortName, Hono>();
+    for (const { port, start } of toStart) {
+      const service = await start(context, config);
+      teardown.add(() => service.stop());
+      if (port && service.app) apps.set(port, apps.get(port)?.route("/", service.app) ?? service.app);
+    }
+
+    const urls: Runtime["urls"] = {};
+    for (const [port, app] of apps) {
+      const address = config.listen[port];
+      const listener = await listen(app, address).catch((error) => explainListenFailure(error, port, address));
+      teardown.add(() => listener.close());
+      urls[port] = listener.url;
+    }
+    return { context, urls, stop: teardown.run };
+  });
+}

@@ -1,0 +1,88 @@
+import { createHmac } from "node:crypto";
+import { rm, writeFile } from "node:fs/promises";
+import { devNull } from "node:os";
+import { type Key, type Log, type Role, roles } from "@waybill/core";
+import { simulatedTypes, startSimulator } from "@waybill/simulator";
+import { stringify } from "yaml";
+import { checkConfig } from "../config/load.ts";
+import { startWaybill } from "../runtime.ts";
+import { loadSecret } from "../secret.ts";
+import type { Service } from "../services.ts";
+import { withTeardown } from "../teardown.ts";
+import { faultRoutes } from "./fault-routes.ts";
+import { sandboxConfigFile, sandboxPidFile } from "./files.ts";
+
+export interface SandboxOptions {
+  apiPort: number;
+  intakePort: number;
+  dataDir: string;
+}
+
+export interface Sandbox {
+  apiUrl: string;
+  intakeUrl: string;
+  secrets: Record<Role, string>;
+  /** In order of preference. */
+  providers: string[];
+  stop(): Promise<void>;
+}
+
+/** The sandbox is a long-lived process, so its providers forget their oldest mail. */
+const simulatorMemory = { keepMail: false, historyLimit: 100_000 };
+
+/** Left to itself, the AWS SDK reads the user's profile, whose settings could point it away from the simulator. */
+function hideAwsSettings(): void {
+  for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete process.env[name];
+  Object.assign(process.env, {
+    AWS_ACCESS_KEY_ID: "sandbox",
+    AWS_SECRET_ACCESS_KEY: "sandbox",
+    AWS_CONFIG_FILE: devNull,
+    AWS_SHARED_CREDENTIALS_FILE: devNull,
+    AWS_EC2_METADATA_DISABLED: "true",
+  });
+}
+
+/** Derived from the folder's own secret, so they are private to it and outlast a restart. */
+function deriveSecrets(secret: Buffer): Record<Role, string> {
+  const derive = (role: Role): string =>
+    `wb_${role}_${createHmac("sha256", secret).update(`sandbox key ${role}`).digest("hex").slice(0, 32)}`;
+  return { app: derive("app"), support: derive("support"), admin: derive("admin") };
+}
+
+/** The whole system on the embedded store and simulated providers. It reads no configuration and no credentials. */
+export function startSandbox({ apiPort, intakePort, dataDir }: SandboxOptions, log: Log): Promise<Sandbox> {
+  hideAwsSettings();
+  return withTeardown(async (teardown) => {
+    const providers = ["ses", ...simulatedTypes.filter((type) => type !== "ses")];
+    const simulator = await startSimulator({
+      accounts: providers.map((type) => ({ name: type, type, ...simulatorMemory })),
+    });
+    teardown.add(() => simulator.close());
+
+    const secrets = deriveSecrets(await loadSecret({ data_dir: dataDir }));
+    const settings = {
+      data_dir: ".",
+      listen: { api: `127.0.0.1:${apiPort}`, intake: `127.0.0.1:${intakePort}` },
+      keys: roles.map((role): Key => ({ name: role, role, secrets: [secrets[role]] })),
+      providers: simulator.accounts.map((account) => account.config),
+    };
+    const faultSwitches: Service = {
+      port: "api",
+      start: async (context) => ({ app: faultRoutes(simulator, context), stop: async () => {} }),
+    };
+    const file = sandboxConfigFile(dataDir);
+    const runtime = await startWaybill(checkConfig(settings, file), { log, extraServices: [faultSwitches] });
+    teardown.add(runtime.stop);
+    const { api: apiUrl = "", intake: intakeUrl = "" } = runtime.urls;
+    simulator.postWebhooksTo(intakeUrl);
+
+    // Written only now: the ports are known, and holding the store proves that no other sandbox is using this folder.
+    const listen = { api: new URL(apiUrl).host, intake: new URL(intakeUrl).host };
+    const heading = "# Written by `waybill sandbox` at every start, so that other commands can find it.\n";
+    await writeFile(file, heading + stringify({ ...settings, listen }), { mode: 0o600 });
+    await writeFile(sandboxPidFile(dataDir), `${process.pid}\n`);
+    teardown.add(() => rm(sandboxPidFile(dataDir), { force: true }));
+
+    return { apiUrl, intakeUrl, secrets, providers, stop: teardown.run };
+  });
+}

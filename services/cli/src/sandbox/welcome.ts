@@ -1,0 +1,35 @@
+import { sandboxConfigFile, sandboxDir } from "./files.ts";
+import type { Sandbox } from "./start.ts";
+
+const sampleMail = { from: "hello@shop.example", to: "ada@customer.example", subject: "Hello", text: "It works." };
+
+const shellWord = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+
+/** What a newcomer needs to send a first mail and watch a failover. */
+export function welcome({ apiUrl, intakeUrl, secrets, providers }: Sandbox, dataDir: string): string {
+  // Started through npm, the command is not on the PATH.
+  const command = process.env.npm_command ? "npx waybill" : "waybill";
+  const config = dataDir === sandboxDir ? "" : ` --config ${shellWord(sandboxConfigFile(dataDir))}`;
+  return `
+Waybill sandbox is ready. Its providers are simulated: no mail leaves this machine.
+
+  API          ${apiUrl}
+  Intake       ${intakeUrl}
+  Providers    ${providers.join(", ")} (in order of preference)
+  Data         ${dataDir}
+  App key      ${secrets.app}
+  Support key  ${secrets.support}
+  Admin key    ${secrets.admin}
+
+Send a mail:
+
+  curl ${apiUrl}/send -H 'Authorization: Bearer ${secrets.app}' -H 'Content-Type: application/json' -d '${JSON.stringify(sampleMail)}'
+
+Then, from this folder, break the first provider, send again, and see who carried what:
+
+  ${command} fault ${providers[0]} down${config}
+  ${command} sql "select subject, status, provider from outbound_messages"${config}
+
+Mail to bounce@ or complaint@ any domain ends that way. Ctrl-C stops the sandbox.
+`;
+}
