@@ -20,13 +20,33 @@ export const day = 24 * hour;
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
-export const sleep = (clock: Clock, ms: number): Promise<void> =>
-  new Promise((resolve) => clock.at(clock.now() + ms, resolve));
+/** Calls back after `ms`, or sooner if `cutShort` fires. Returns a function that cancels. */
+function after(clock: Clock, ms: number, callback: () => void, cutShort?: AbortSignal): () => void {
+  const fire = (): void => {
+    cancel();
+    callback();
+  };
+  const cancelTimer = clock.at(clock.now() + (cutShort?.aborted ? 0 : ms), fire);
+  const cancel = (): void => {
+    cancelTimer();
+    cutShort?.removeEventListener("abort", fire);
+  };
+  cutShort?.addEventListener("abort", fire);
+  return cancel;
+}
 
-/** Runs `work` with a signal that fires after `ms`. */
-export async function withDeadline<T>(clock: Clock, ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export const sleep = (clock: Clock, ms: number, cutShort?: AbortSignal): Promise<void> =>
+  new Promise((resolve) => after(clock, ms, resolve, cutShort));
+
+/** Runs `work` with a signal that fires after `ms`, or sooner if `cutShort` does. */
+export async function withDeadline<T>(
+  clock: Clock,
+  ms: number,
+  work: (signal: AbortSignal) => Promise<T>,
+  cutShort?: AbortSignal,
+): Promise<T> {
   const controller = new AbortController();
-  const cancel = clock.at(clock.now() + ms, () => controller.abort(new DOMException("deadline", "TimeoutError")));
+  const cancel = after(clock, ms, () => controller.abort(new DOMException("deadline", "TimeoutError")), cutShort);
   try {
     return await work(controller.signal);
   } finally {

@@ -20,7 +20,12 @@ export type SendOutcome =
       kind: "accepted";
       providerMessageId: string | null;
       /** Recipients, as `canonicalAddress` gives them, whom the provider said at once that it will not mail. */
-      declined?: { address: string; reason: string }[];
+      declined?: {
+        address: string;
+        reason: string;
+        /** False when the cause is something other than the provider's own suppression list. */
+        suppressed?: boolean;
+      }[];
     }
   | {
       kind: "refused";

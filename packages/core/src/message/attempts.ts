@@ -1,0 +1,93 @@
+import { iso } from "../clock.ts";
+import type { SendOutcome } from "../provider.ts";
+import { type AttemptState, isInDoubt, type MessageState, type Proof } from "./state.ts";
+import { takenAttempts } from "./status.ts";
+import { end, enqueue, moveOn, watch } from "./work.ts";
+
+/** Long enough for a webhook that is already on its way to spare us a call. */
+const firstCheckAfterMs = 1000;
+
+/** Opens the next attempt. The caller commits it, with a lease and the duplicate flag, before making the call. */
+export function startAttempt(message: MessageState, provider: string, now: number): AttemptState {
+  message.possible_duplicate ||= isInDoubt(message);
+  const attempt: AttemptState = {
+    number: message.attempts.length + 1,
+    provider,
+    outcome: null,
+    reason: null,
+    provider_message_id: null,
+    proof: null,
+    batch_id: null,
+    batch_position: null,
+    started_at: iso(now),
+    finished_at: null,
+  };
+  message.attempts.push(attempt);
+  return attempt;
+}
+
+/** Records that the provider has a copy of this attempt, whatever we believed before. Nothing undoes it. */
+export function prove(
+  message: MessageState,
+  attempt: AttemptState,
+  proof: Proof,
+  providerMessageId: string | null,
+  now: number,
+): void {
+  if (attempt.outcome !== null && attempt.outcome !== "accepted") attempt.proof = proof;
+  attempt.outcome = "accepted";
+  attempt.finished_at ??= iso(now);
+  attempt.provider_message_id ??= providerMessageId;
+  // Two ids for one attempt are two copies.
+  message.possible_duplicate ||= providerMessageId !== null && providerMessageId !== attempt.provider_message_id;
+}
+
+/**
+ * Records how a call ended and decides the next step. Only acceptance can replace an earlier outcome: once the lease
+ * has run out, a repeat may have sent what this call did not.
+ */
+export function recordOutcome(message: MessageState, attempt: AttemptState, outcome: SendOutcome, now: number): void {
+  if (outcome.kind === "accepted") {
+    prove(message, attempt, "answer", outcome.providerMessageId, now);
+    for (const { address, reason, suppressed } of outcome.declined ?? []) {
+      leaveOut(message, address, suppressed === false ? "rejected" : "suppressed", `${attempt.provider} ${reason}`);
+    }
+    return;
+  }
+  if (attempt.outcome !== null) return;
+  attempt.outcome = outcome.kind;
+  attempt.reason = outcome.reason;
+  attempt.finished_at = iso(now);
+  if (takenAttempts(message).length > 0) return;
+
+  const reason = `${attempt.provider} ${outcome.reason}`;
+  message.status_reason = reason;
+  switch (outcome.kind) {
+    case "refused":
+      end(message, outcome.suppressed ? "suppressed" : "failed", reason);
+      break;
+    case "unavailable":
+      if (outcome.scope === "batch") enqueue(message, { alone: true });
+      else moveOn(message, attempt.provider);
+      break;
+    case "throttled":
+      enqueue(message);
+      break;
+    case "uncertain":
+      watch(message, now + firstCheckAfterMs);
+      break;
+  }
+}
+
+/** Ends the mail for one recipient. The others still get it. */
+export function leaveOut(
+  message: MessageState,
+  address: string,
+  status: "suppressed" | "rejected",
+  reason: string,
+): void {
+  const recipient = message.recipients.find((candidate) => candidate.address === address);
+  if (!recipient) return;
+  recipient.status = status;
+  recipient.status_reason = reason;
+}

@@ -1,0 +1,59 @@
+import type { ProviderEvent } from "../events.ts";
+import { prove } from "./attempts.ts";
+import type { AttemptState, EventState, MessageState } from "./state.ts";
+
+export type Clues = Pick<ProviderEvent, "waybillId" | "waybillAttempt" | "providerMessageId">;
+
+export interface Link {
+  message: MessageState;
+  attempt: AttemptState;
+}
+
+export type SuppressionReason = "hard_bounce" | "complaint" | "provider_list" | "manual";
+
+/**
+ * Makes a function that finds, among these messages, the attempt that an event is about: by our two tags, else by the
+ * provider's id, else by our id alone. It only ever finds an attempt at the provider that sent the event.
+ */
+export function linker(messages: MessageState[]): (provider: string, clues: Clues) => Link | undefined {
+  const byId = new Map(messages.map((message) => [message.id, message]));
+  const byProviderId = new Map<string, Link>();
+  for (const message of messages) {
+    for (const attempt of message.attempts) {
+      if (attempt.provider_message_id === null) continue;
+      byProviderId.set(`${attempt.provider} ${attempt.provider_message_id}`, { message, attempt });
+    }
+  }
+
+  return (provider, { waybillId, waybillAttempt, providerMessageId }) => {
+    const message = waybillId === null ? undefined : byId.get(waybillId);
+    const attempts = message?.attempts.filter((attempt) => attempt.provider === provider) ?? [];
+    const tagged = attempts.find(({ number }) => number === waybillAttempt);
+    if (message && tagged) return { message, attempt: tagged };
+
+    const known = providerMessageId === null ? undefined : byProviderId.get(`${provider} ${providerMessageId}`);
+    if (known) return known;
+
+    const likeliest =
+      attempts.findLast(({ outcome }) => outcome === null || outcome === "uncertain") ??
+      attempts.findLast(({ outcome }) => outcome === "accepted") ??
+      attempts.at(-1);
+    return message && likeliest && { message, attempt: likeliest };
+  };
+}
+
+/** Any verified event proves that its attempt was accepted. */
+export function addEvent(
+  { message, attempt }: Link,
+  event: Omit<EventState, "attempt"> & { provider_message_id: string | null },
+  now: number,
+): void {
+  const { type, recipient, bounce_class, unsent } = event;
+  message.events.push({ attempt: attempt.number, type, recipient, bounce_class, unsent });
+  prove(message, attempt, "event", event.provider_message_id, now);
+}
+
+export function suppressionReason(event: Pick<EventState, "type" | "bounce_class">): SuppressionReason {
+  if (event.type === "complained") return "complaint";
+  return event.bounce_class === "hard" ? "hard_bounce" : "provider_list";
+}

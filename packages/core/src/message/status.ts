@@ -1,0 +1,98 @@
+import { iso } from "../clock.ts";
+import { type AttemptState, type EventState, isInDoubt, type MessageState, openAttempt, type Status } from "./state.ts";
+import { enqueue } from "./work.ts";
+
+/** What events say of a recipient, weakest first. Opens, clicks and the like say nothing. */
+const readings: [Status, (event: EventState) => boolean][] = [
+  ["deferred", (event) => event.type === "deferred"],
+  ["rejected", (event) => event.type === "rejected"],
+  ["bounced", (event) => event.type === "bounced"],
+  ["delivered", (event) => event.type === "delivered"],
+  ["bounced", (event) => event.type === "bounced" && (event.bounce_class === "hard" || event.bounce_class === "block")],
+  ["complained", (event) => event.type === "complained"],
+];
+
+const worstFirst: Status[] = ["complained", "bounced", "rejected", "deferred", "sent", "delivered"];
+
+const readStatus = (events: EventState[]): Status | undefined =>
+  readings.findLast(([, applies]) => events.some(applies))?.[0];
+
+/** Whether the provider took the mail and then said, for every recipient, that it never left. */
+export function wasUnsent(message: MessageState, attempt: AttemptState): boolean {
+  const events = message.events.filter((event) => event.attempt === attempt.number);
+  const unsent = events.filter((event) => event.unsent);
+  if (unsent.length === 0) return false;
+  if (events.some(({ type }) => type === "delivered" || type === "bounced" || type === "complained")) return false;
+  return message.recipients.every(
+    ({ address, status_reason }) =>
+      status_reason !== null || unsent.some(({ recipient }) => recipient === null || recipient === address),
+  );
+}
+
+/** The attempts in which a provider took the mail for good. */
+export const takenAttempts = (message: MessageState): AttemptState[] =>
+  message.attempts.filter((attempt) => attempt.outcome === "accepted" && !wasUnsent(message, attempt));
+
+/**
+ * Brings the statuses and the outbox row into line with the attempts and events. The result depends on the set of
+ * those facts alone, so it is safe to call at any time and any number of times.
+ */
+export function conclude(message: MessageState, now: number): void {
+  const taken = takenAttempts(message);
+  const latest = taken.at(-1);
+  if (latest) concludeTaken(message, taken, latest);
+  else concludeUntaken(message);
+  message.finished_at = message.work ? null : (message.finished_at ?? iso(now));
+}
+
+function concludeTaken(message: MessageState, taken: AttemptState[], latest: AttemptState): void {
+  const events = message.events.filter((event) =>
+    event.type === "rejected" ? event.attempt === latest.number : taken.some(({ number }) => number === event.attempt),
+  );
+  const alone = message.recipients.length === 1;
+  for (const recipient of message.recipients) {
+    const status = readStatus(
+      events.filter((event) => event.recipient === recipient.address || (event.recipient === null && alone)),
+    );
+    if (status) recipient.status_reason = null;
+    if (recipient.status_reason === null) recipient.status = status ?? "sent";
+  }
+  const worst = worstFirst.find((status) => message.recipients.some((recipient) => recipient.status === status));
+  message.status = worst ?? "sent";
+  message.status_reason = null;
+  message.provider = latest.provider;
+  message.provider_message_id = latest.provider_message_id;
+  message.sent_at = latest.started_at;
+  message.possible_duplicate ||= taken.length > 1 || message.attempts.some(({ outcome }) => outcome === "uncertain");
+  // Another call may still be open, and its lease must outlive this proof.
+  if (!openAttempt(message)) message.work = null;
+}
+
+/** Whether a message that no provider has is finished, watched or held for a cause that has gone. */
+function wasHandedBack(message: MessageState): boolean {
+  switch (message.work?.stage) {
+    case undefined:
+      return message.sent_at !== null;
+    case "watched":
+      return message.attempts.at(-1)?.outcome === "accepted";
+    case "held":
+      return !isInDoubt(message);
+    case "queued":
+      return false;
+  }
+}
+
+function concludeUntaken(message: MessageState): void {
+  if (wasHandedBack(message)) {
+    message.status_reason = "a provider took it, then reported that it never left";
+    enqueue(message);
+  }
+  if (message.sent_at !== null) message.provider = message.provider_message_id = message.sent_at = null;
+
+  if (openAttempt(message)) message.status = "sending";
+  else if (isInDoubt(message)) message.status = "uncertain";
+  else if (message.work) message.status = "queued";
+  for (const recipient of message.recipients) {
+    if (recipient.status_reason === null) recipient.status = message.status;
+  }
+}

@@ -1,0 +1,23 @@
+import { domainOf } from "../address.ts";
+import type { Mail } from "../mail.ts";
+import type { Provider } from "../provider.ts";
+
+/** Why this provider may not or cannot carry the mail as written; undefined when it can. */
+export function cannotCarry(provider: Provider, mail: Mail): string | undefined {
+  const domain = domainOf(mail.from.email);
+  if (provider.senders && !provider.senders.includes(domain)) return `from: ${domain} is not among its senders`;
+  return provider.adapter.cannotCarry(mail);
+}
+
+/** Provider name to reason, for those that cannot carry the mail. */
+export function unfitProviders(providers: Provider[], mail: Mail): Map<string, string> {
+  const unfit = new Map<string, string>();
+  for (const provider of providers) {
+    const reason = cannotCarry(provider, mail);
+    if (reason) unfit.set(provider.name, reason);
+  }
+  return unfit;
+}
+
+export const explainUnfit = (unfit: Map<string, string>): string =>
+  `no configured provider can carry it: ${[...unfit].map(([name, reason]) => `${name} (${reason})`).join("; ")}`;

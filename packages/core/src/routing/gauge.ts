@@ -1,0 +1,89 @@
+import type { SendOutcome } from "../provider.ts";
+import { largeBytes } from "./line.ts";
+
+export interface OpenCallRecord {
+  startedAt: number;
+  letters: number;
+  bytes: number;
+}
+
+/** What one finished call says about its provider. */
+export type Verdict =
+  | { kind: "working" }
+  | { kind: "answering" }
+  | { kind: "failing"; reason: string; coolDownMs?: number }
+  | { kind: "none" };
+
+const faultsToBench = 3;
+const hungCallsToStall = 2;
+const shortestStallMs = 1500;
+const lettersPerCallInFlight = 8;
+
+/** One process's view of its own calls to one provider: how many more may start, and what they say about health. */
+export class Gauge {
+  readonly #open = new Set<OpenCallRecord>();
+  readonly #maxInFlight: number;
+  #letters = 0;
+  /** Halves on throttling and grows back call by call, so that a backlog does not hammer a provider that said "wait". */
+  #window: number;
+  #faults = 0;
+  #slowestRecentMs = 0;
+  /** Start of the newest call that was answered. Older calls say nothing about the provider as it is now. */
+  #answeredFrom = -Infinity;
+
+  constructor(maxInFlight: number) {
+    this.#maxInFlight = this.#window = maxInFlight;
+  }
+
+  get freeCalls(): number {
+    return Math.floor(this.#window) - this.#open.size;
+  }
+
+  get freeLetters(): number {
+    return this.#maxInFlight * lettersPerCallInFlight - this.#letters;
+  }
+
+  start(call: OpenCallRecord): void {
+    this.#open.add(call);
+    this.#letters += call.letters;
+  }
+
+  finish(call: OpenCallRecord, outcomes: SendOutcome[], now: number): Verdict {
+    this.#open.delete(call);
+    this.#letters -= call.letters;
+
+    const accepted = outcomes.some(({ kind }) => kind === "accepted");
+    const fault = accepted ? undefined : outcomes.find(isFault);
+    if (fault) {
+      if (call.startedAt < this.#answeredFrom) return { kind: "none" };
+      const coolDownMs = fault.kind === "unavailable" ? fault.coolDownMs : undefined;
+      const benched = ++this.#faults >= faultsToBench || coolDownMs !== undefined;
+      return benched ? { kind: "failing", reason: fault.reason, coolDownMs } : { kind: "none" };
+    }
+
+    this.#answeredFrom = Math.max(this.#answeredFrom, call.startedAt);
+    if (call.bytes <= largeBytes) this.#slowestRecentMs = Math.max(now - call.startedAt, this.#slowestRecentMs * 0.9);
+    const throttled = outcomes.some(({ kind }) => kind === "throttled");
+    this.#window = throttled ? Math.max(1, this.#window / 2) : Math.min(this.#maxInFlight, this.#window + 1);
+    if (!accepted && !throttled) return { kind: "answering" };
+    this.#faults = 0;
+    return { kind: "working" };
+  }
+
+  /** Says why, if calls hang far longer than this provider usually takes and no later call has been answered. */
+  stall(now: number): string | undefined {
+    const limitMs = Math.max(shortestStallMs, 4 * this.#slowestRecentMs);
+    let hung = 0;
+    for (const call of this.#open) {
+      if (now - call.startedAt < limitMs) break;
+      if (call.startedAt >= this.#answeredFrom && call.bytes <= largeBytes) hung++;
+    }
+    if (hung < Math.min(hungCallsToStall, this.#maxInFlight)) return undefined;
+    return `left ${hung} calls unanswered for ${(limitMs / 1000).toFixed(1)} s`;
+  }
+}
+
+type Fault = Extract<SendOutcome, { kind: "unavailable" | "uncertain" }>;
+
+const isFault = (outcome: SendOutcome): outcome is Fault =>
+  outcome.kind === "uncertain" || (outcome.kind === "unavailable" && outcome.scope === "provider");

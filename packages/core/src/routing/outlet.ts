@@ -1,0 +1,53 @@
+import type { Provider } from "../provider.ts";
+
+export type Health = "up" | "down" | "stalled" | "silent";
+
+/** What all processes share about a provider. Times are Unix milliseconds, and 0 for never. */
+export interface Standing {
+  provider: string;
+  health: Health;
+  since: number;
+  paused: boolean;
+  /** Messages that it may take although it is not up. */
+  trials: number;
+  throttledSince: number;
+  throttledUntil: number;
+  budgetAt: number;
+}
+
+/** A provider as one round of dispatch sees it. The round uses it up as it hands out mail. */
+export interface Outlet {
+  provider: Provider;
+  standing: Standing;
+  freeCalls: number;
+  freeLetters: number;
+}
+
+/** Unused budget lasts this long: enough to absorb late timers, too little to trip a per-second limit. */
+const burstMs = 100;
+
+const budgetFrom = (standing: Standing, now: number): number => Math.max(standing.budgetAt, now - burstMs);
+
+/** When the provider's own word and our rate budget allow the next call. */
+export const readyAt = ({ provider, standing }: Outlet): number =>
+  Math.max(standing.throttledUntil, provider.rateLimit ? standing.budgetAt : 0);
+
+/** How many calls may start now. */
+export function callsAllowed(outlet: Outlet, now: number): number {
+  if (readyAt(outlet) > now || outlet.freeLetters <= 0) return 0;
+  const { rateLimit } = outlet.provider;
+  const budget = rateLimit ? Math.floor(((now - budgetFrom(outlet.standing, now)) * rateLimit) / 1000) + 1 : Infinity;
+  return Math.max(0, Math.min(outlet.freeCalls, budget));
+}
+
+/**
+ * Charges the rate budget and returns when the call may start. A call that costs more than is left, such as one with
+ * 50 recipients, goes into debt, which the following calls wait out.
+ */
+export function charge(provider: Provider, standing: Standing, recipients: number, now: number): number {
+  if (!provider.rateLimit) return now;
+  const start = budgetFrom(standing, now);
+  const cost = provider.adapter.traits.rateUnit === "recipients" ? recipients : 1;
+  standing.budgetAt = start + (cost * 1000) / provider.rateLimit;
+  return Math.max(start, now);
+}

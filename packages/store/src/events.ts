@@ -1,0 +1,206 @@
+import {
+  addEvent,
+  type Clues,
+  iso,
+  type Link,
+  linker,
+  newId,
+  type ProviderEvent,
+  suppressionReason,
+} from "@waybill/core";
+import type { Selectable } from "kysely";
+import { type Db, prepared } from "./database/index.ts";
+import { amend, byIds } from "./ledger/amend.ts";
+import { addSuppressions, type NewSuppression } from "./suppressions.ts";
+import type { Tables } from "./tables.ts";
+
+/** One verified request, with every text fit to store. */
+export interface Webhook {
+  provider: string;
+  payload: string;
+  events: ProviderEvent[];
+}
+
+type EventRow = Omit<Selectable<Tables["delivery_events"]>, "id" | "occurred_at" | "received_at"> & {
+  occurred_at: string;
+  received_at: string;
+};
+
+interface LinkedEvent {
+  row: EventRow;
+  link: Link;
+}
+
+const selectByProviderId = prepared<{ message_id: string }>(
+  "select a.message_id from unnest($1::text[]) id join send_attempts a on a.provider_message_id = id",
+);
+
+// Sorted, so that two groups cannot deadlock. A payload is kept only if it brought something new.
+const insertEvents = prepared<{ key: string }>(`
+  with events as (
+    insert into delivery_events (provider, provider_event_id, message_id, attempt, provider_message_id, type, recipient,
+      bounce_class, detail, suppress, unsent, payload_id, occurred_at, received_at)
+    select provider, provider_event_id, message_id, attempt, provider_message_id, type, recipient,
+      bounce_class, detail, suppress, unsent, payload_id, occurred_at, received_at
+    from json_populate_recordset(null::delivery_events, $1) order by provider, provider_event_id collate "C"
+    on conflict on constraint delivery_events_once do nothing
+    returning provider, provider_event_id, payload_id
+  ), payloads as (
+    insert into webhook_payloads (id, provider, body, received_at)
+    select id, provider, convert_from(substring($3::bytea from start for bytes), 'UTF8'), $4
+    from json_to_recordset($2) as offered(id uuid, provider text, start integer, bytes integer)
+    where id in (select payload_id from events)
+  )
+  select provider || ' ' || provider_event_id as key from events`);
+
+/** The messages that these events might be about. */
+async function candidatesFor(db: Db, events: Clues[]): Promise<string[]> {
+  const tagged = events.flatMap(({ waybillId }) => waybillId ?? []);
+  const untagged = events.flatMap((event) =>
+    event.waybillId === null || event.waybillAttempt === null ? (event.providerMessageId ?? []) : [],
+  );
+  const found = untagged.length > 0 ? await selectByProviderId(db, untagged) : [];
+  return [...tagged, ...found.map(({ message_id }) => message_id)];
+}
+
+/**
+ * Stores the events that are new and applies those that can be linked, in one transaction.
+ * Answers whether that put any message back in the queue.
+ */
+export async function storeWebhooks(db: Db, webhooks: Webhook[], now: number): Promise<boolean> {
+  const candidates = await candidatesFor(
+    db,
+    webhooks.flatMap(({ events }) => events),
+  );
+  const receivedAt = iso(now);
+
+  return amend(db, byIds(candidates), now, async (messages, tx) => {
+    const findLink = linker(messages);
+    const offered = new Map<string, { row: EventRow; link: Link | undefined }>();
+    const payloads: object[] = [];
+    const bodies: Buffer[] = [];
+    let start = 1;
+    for (const { provider, payload, events } of webhooks) {
+      const id = newId(now);
+      const body = Buffer.from(payload);
+      payloads.push({ id, provider, start, bytes: body.length });
+      bodies.push(body);
+      start += body.length;
+      for (const event of events) {
+        const key = `${provider} ${event.providerEventId}`;
+        if (offered.has(key)) continue;
+        const link = findLink(provider, event);
+        offered.set(key, { row: toRow(provider, event, link, id, receivedAt), link });
+      }
+    }
+
+    const rows = JSON.stringify([...offered.values()].map(({ row }) => row));
+    const stored = await insertEvents(tx, rows, JSON.stringify(payloads), Buffer.concat(bodies), receivedAt);
+    const linked = stored.flatMap(({ key }) => {
+      const event = offered.get(key);
+      return event?.link ? { row: event.row, link: event.link } : [];
+    });
+    return applyEvents(tx, linked, now);
+  });
+}
+
+function toRow(
+  provider: string,
+  event: ProviderEvent,
+  link: Link | undefined,
+  payloadId: string,
+  receivedAt: string,
+): EventRow {
+  return {
+    provider,
+    provider_event_id: event.providerEventId,
+    message_id: link?.message.id ?? null,
+    attempt: link?.attempt.number ?? null,
+    provider_message_id: event.providerMessageId,
+    type: event.type,
+    recipient: event.recipient,
+    bounce_class: event.bounceClass,
+    detail: event.detail,
+    suppress: event.suppress,
+    unsent: event.unsent,
+    payload_id: payloadId,
+    occurred_at: event.occurredAt === null ? receivedAt : iso(event.occurredAt),
+    received_at: receivedAt,
+  };
+}
+
+/** Every effect of an event, at the one moment it becomes linked. Answers whether mail may need another provider. */
+async function applyEvents(tx: Db, events: LinkedEvent[], now: number): Promise<boolean> {
+  const suppressions: NewSuppression[] = [];
+  for (const { row, link } of events) {
+    addEvent(link, row, now);
+    if (!row.suppress || row.recipient === null) continue;
+    suppressions.push({
+      address: row.recipient,
+      reason: suppressionReason(row),
+      provider: row.provider,
+      message_id: link.message.id,
+      created_at: iso(now),
+    });
+  }
+  await addSuppressions(tx, suppressions);
+  return events.some(({ row }) => row.unsent);
+}
+
+interface Stray {
+  id: number;
+  message_id: string;
+  attempt: number;
+}
+
+const straysPerBatch = 500;
+
+const selectStrays = (source: string): ReturnType<typeof prepared<Stray>> =>
+  prepared<Stray>(`
+    select e.id, a.message_id, a.number as attempt from (${source}) e, lateral (
+      select message_id, number from send_attempts
+      where provider_message_id = e.provider_message_id and provider = e.provider limit 1
+    ) a limit ${straysPerBatch}`);
+
+const straysSince = selectStrays("select * from delivery_events where message_id is null and received_at >= $1");
+const straysWithIds = selectStrays(`
+  select found.* from unnest($1::text[]) wanted, lateral (
+    select * from delivery_events where message_id is null and provider_message_id = wanted offset 0
+  ) found`);
+
+const claimStrays = prepared<{ row: EventRow }>(`
+  update delivery_events e set message_id = stray.message_id, attempt = stray.attempt
+  from json_to_recordset($1) as stray(id bigint, message_id uuid, attempt integer)
+  where e.id = stray.id and e.message_id is null
+  returning to_json(e) as row`);
+
+/**
+ * Links events that came before their send was recorded, with all their effects. Looking by the provider's ids, right
+ * after recording them, is prompt; looking by time catches an event that was committing at that very moment.
+ */
+export async function linkStrays(
+  db: Db,
+  which: { providerMessageIds: string[] } | { receivedSince: number },
+  now: number,
+): Promise<void> {
+  let strays: Stray[];
+  do {
+    strays = await ("receivedSince" in which
+      ? straysSince(db, iso(which.receivedSince))
+      : straysWithIds(db, which.providerMessageIds));
+    if (strays.length === 0) return;
+    const offered = JSON.stringify(strays);
+    await amend(db, byIds(strays.map(({ message_id }) => message_id)), now, async (messages, tx) => {
+      const findLink = linker(messages);
+      const linked = (await claimStrays(tx, offered)).flatMap(({ row }) => {
+        const link = findLink(row.provider, {
+          waybillId: row.message_id,
+          waybillAttempt: row.attempt,
+          providerMessageId: null,
+        });
+        return link ? { row, link } : [];
+      });
+      await applyEvents(tx, linked, now);
+    });
+  } while (strays.length === straysPerBatch);
+}

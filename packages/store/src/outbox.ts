@@ -1,0 +1,77 @@
+import { decodeLine, encodeLine, iso, priorities } from "@waybill/core";
+import { sql } from "kysely";
+import { type Db, prepared } from "./database/index.ts";
+import type { Locker } from "./ledger/amend.ts";
+
+const ranks = `'{${priorities.map((_, rank) => rank)}}'::smallint[]`;
+
+/** SQL for the distinct lines in the queue, at one index probe each however long they are. */
+const queuedLines = `
+  with recursive lines(line) as (
+    select min(line) from outbox where stage = 'queued'
+    union all
+    select (select min(line) from outbox where stage = 'queued' and line > lines.line) from lines where line is not null
+  )
+  select line from lines where line is not null`;
+
+/** SQL for the lines that hold a message due at $1. */
+export const dueLines = `
+  select line from (${queuedLines}) lines, lateral (
+    select from outbox where stage = 'queued' and line = lines.line and rank = any(${ranks}) and due_at <= $1
+    order by rank, due_at limit 1
+  ) head`;
+
+// These three pass over what another process has locked, so that processes share the work without waiting. They lock
+// the outbox row too, which makes PostgreSQL check the conditions again on a row that has just been changed.
+const lockMessagesOf = (conditions: string): string => `
+  select m.id from outbox o join outbound_messages m on m.id = o.message_id
+  where ${conditions} for no key update of m, o skip locked`;
+
+const lockHeads = prepared<{ id: string }>(`
+  select id from unnest($2::text[], $3::integer[]) wanted(line, count), lateral (${lockMessagesOf(
+    `o.stage = 'queued' and o.line = wanted.line and o.rank = any(${ranks}) and o.due_at <= $1
+     order by o.rank, o.due_at limit wanted.count`,
+  )}) heads`);
+
+const lockWatched = prepared<{ id: string }>(
+  lockMessagesOf("o.stage <> 'queued' and o.due_at <= $1 order by o.due_at limit $2"),
+);
+
+const lockExpired = prepared<{ id: string }>(
+  lockMessagesOf("o.stage = 'queued' and o.expires_at <= $1 order by o.expires_at limit $2"),
+);
+
+/** The first due messages of each line, as many as the map says. */
+export const headsOfLines =
+  (counts: Map<string, number>, now: number): Locker =>
+  (tx) =>
+    lockHeads(tx, iso(now), [...counts.keys()], [...counts.values()].map(String));
+
+/** Messages whose lease has run out or whose doubt is due another check. */
+export const dueForCheck =
+  (now: number, limit: number): Locker =>
+  (tx) =>
+    lockWatched(tx, iso(now), limit);
+
+export const pastExpiry =
+  (now: number, limit: number): Locker =>
+  (tx) =>
+    lockExpired(tx, iso(now), limit);
+
+/** Forgets which providers could not carry the queued mail, so that a changed configuration gets its say. */
+export async function forgetUnfit(db: Db): Promise<void> {
+  const { rows } = await sql.raw<{ line: string }>(queuedLines).execute(db);
+  for (const { line } of rows) {
+    const open = encodeLine({ ...decodeLine(line), unfit: [] });
+    if (open === line) continue;
+    await sql`
+      update outbox set line = ${open} where message_id in (
+        select message_id from outbox where stage = 'queued' and line = ${line} for no key update skip locked
+      )`.execute(db);
+  }
+}
+
+/** Finished rows stay in the queue's index until a vacuum, and every claim has to step over them. */
+export async function vacuumOutbox(db: Db): Promise<void> {
+  await sql`vacuum (skip_locked, truncate false, index_cleanup on) outbox`.execute(db);
+}

@@ -1,0 +1,59 @@
+import { iso, type Standing } from "@waybill/core";
+import { type Db, prepared } from "./database/index.ts";
+import { dueLines } from "./outbox.ts";
+
+const ms = (column: string): string => `coalesce(extract(epoch from ${column}) * 1000, 0)`;
+
+const standings = `
+  select provider, health, trials, ${ms("since")} as since, ${ms("budget_at")} as "budgetAt",
+    ${ms("throttled_since")} as "throttledSince", ${ms("throttled_until")} as "throttledUntil",
+    exists (select from pauses where provider in (h.provider, '*')) as paused
+  from provider_health h`;
+
+/** What a round of dispatch starts from. */
+export interface Board {
+  standings: Standing[];
+  /** Lines that hold a message that is due. */
+  lines: string[];
+}
+
+const selectBoard = prepared<Board>(
+  `select to_json(array(select s from (${standings}) s)) as standings, to_json(array(${dueLines})) as lines`,
+);
+
+export async function readBoard(db: Db, now: number): Promise<Board> {
+  const [board] = await selectBoard(db, iso(now));
+  return board ?? { standings: [], lines: [] };
+}
+
+const selectLocked = prepared<{ standing: Standing }>(`
+  select to_json(s) as standing from (
+    ${standings} where provider = any($1::text[]) order by provider for no key update of h
+  ) s`);
+
+/** For a transaction that will spend these providers' budget or trials. Lock messages first, never after. */
+export async function lockStandings(tx: Db, providers: string[]): Promise<Standing[]> {
+  return providers.length > 0 ? (await selectLocked(tx, providers)).map(({ standing }) => standing) : [];
+}
+
+const updateSpending = prepared(`
+  update provider_health h set budget_at = to_timestamp(spent."budgetAt" / 1000), trials = spent.trials
+  from json_to_recordset($1) as spent(provider text, "budgetAt" float8, trials integer)
+  where h.provider = spent.provider`);
+
+/** Writes back what was spent from standings that `lockStandings` gave. */
+export async function saveSpending(tx: Db, locked: Standing[]): Promise<void> {
+  if (locked.length > 0) await updateSpending(tx, JSON.stringify(locked));
+}
+
+// Throttling that resumes within two seconds of the last wait's end counts as one unbroken run.
+const updateThrottle = prepared(`
+  update provider_health set
+    throttled_since = case when throttled_until > $2::timestamptz - interval '2 seconds' then throttled_since else $2 end,
+    throttled_until = greatest(throttled_until, $3::timestamptz)
+  where provider = $1`);
+
+/** Makes every process leave the provider alone until then. */
+export async function throttle(db: Db, provider: string, now: number, until: number): Promise<void> {
+  await updateThrottle(db, provider, iso(now), iso(until));
+}

@@ -1,0 +1,40 @@
+import { pseudonymOf, type SuppressionReason } from "@waybill/core";
+import { type Db, prepared } from "./database/index.ts";
+
+const selectBlocked = prepared<{ address: string; reason: SuppressionReason }>(
+  "select address, reason from suppressions where address = any($1::text[])",
+);
+
+/** Which of these canonical addresses are blocked, plainly or under their pseudonym, and why. */
+export async function findSuppressed(
+  db: Db,
+  secret: Buffer,
+  addresses: string[],
+): Promise<Map<string, SuppressionReason>> {
+  if (addresses.length === 0) return new Map();
+  const spellings = new Map<string, string>();
+  for (const address of addresses) spellings.set(address, address).set(pseudonymOf(secret, address), address);
+  const rows = await selectBlocked(db, [...spellings.keys()]);
+  return new Map(rows.map(({ address, reason }) => [spellings.get(address) ?? address, reason]));
+}
+
+export interface NewSuppression {
+  address: string;
+  reason: SuppressionReason;
+  provider: string | null;
+  message_id: string | null;
+  created_at: string;
+}
+
+// Sorted, so that two groups cannot deadlock. The reasons happen to sort gravest first.
+const insertBlocked = prepared(`
+  insert into suppressions
+  select distinct on (address) * from json_populate_recordset(null::suppressions, $1) order by address, reason
+  on conflict (address) do update
+    set reason = excluded.reason, provider = excluded.provider, message_id = excluded.message_id
+    where excluded.reason < suppressions.reason`);
+
+/** Blocks the addresses. One that is blocked already keeps its date and takes the graver reason. */
+export async function addSuppressions(db: Db, suppressions: NewSuppression[]): Promise<void> {
+  if (suppressions.length > 0) await insertBlocked(db, JSON.stringify(suppressions));
+}

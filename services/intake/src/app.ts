@@ -1,0 +1,57 @@
+import { describeError, groupCommit, storable } from "@waybill/core";
+import { createApp, megabyte, problem, readBody, retrySoon } from "@waybill/http";
+import { isStoreAway, ping, storeWebhooks, type Webhook } from "@waybill/store";
+import type { Hono } from "hono";
+import { cleanEvent } from "./clean.ts";
+import type { IntakeContext } from "./context.ts";
+import type { Tally } from "./tally.ts";
+
+const bodyLimitBytes = 2 * megabyte;
+
+// SNS and Postmark drop an event for good on a 4xx, so every failure of ours is a 503.
+const tryAgain = (): Response => problem(503, "The webhook was not stored. Try again.", { headers: retrySoon });
+
+/** The public port. `200` follows a durable commit, and nothing is read from a request before it is verified. */
+export function createIntakeApp({ db, queue, clock, log, providers }: IntakeContext, tally: Tally): Hono {
+  const adapters = new Map(providers.map(({ name, adapter }) => [name, adapter]));
+  const store = groupCommit(
+    async (webhooks: Webhook[]) => {
+      if (await storeWebhooks(db, webhooks, clock.now())) queue.prompt("send");
+      return webhooks;
+    },
+    { maxItems: 500, maxBytes: 4 * megabyte, bytesOf: ({ payload }) => payload.length, isOutage: isStoreAway },
+  );
+
+  const app = createApp({ log, ready: () => ping(db), isStoreAway });
+  app.post("/webhooks/:provider", async (c) => {
+    const provider = c.req.param("provider");
+    const adapter = adapters.get(provider);
+    if (!adapter) return problem(404, "No provider has this name.");
+    if (!adapter.receive) return problem(401, "This provider has no webhook configured, so nothing can be verified.");
+    const body = await readBody(c, bodyLimitBytes);
+
+    try {
+      const result = await adapter.receive({ header: (name) => c.req.header(name), body });
+      if (result.kind === "refused") {
+        tally.refused(provider, result.reason);
+        return problem(401, "The webhook is not authentic.", {
+          headers: { "www-authenticate": 'Basic realm="waybill"' },
+        });
+      }
+      if (result.kind === "unavailable") {
+        log.warn({ provider, reason: result.reason }, "could not verify a webhook");
+        return tryAgain();
+      }
+      if (result.note) log.info({ provider }, result.note);
+      if (result.events.length > 0) {
+        await store({ provider, payload: storable(result.payload), events: result.events.map(cleanEvent) });
+      }
+      tally.received(provider);
+      return c.body(null, 200);
+    } catch (error) {
+      if (!isStoreAway(error)) log.error({ provider, error: describeError(error) }, "could not store a webhook");
+      return tryAgain();
+    }
+  });
+  return app;
+}

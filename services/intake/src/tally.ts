@@ -1,0 +1,56 @@
+import { type Duty, startDuty, storable } from "@waybill/core";
+import { heartbeatEveryMs, recordHeartbeat, type WebhookTally } from "@waybill/store";
+import type { IntakeContext } from "./context.ts";
+
+/**
+ * Counts webhooks in memory and writes the counts with each heartbeat, so that requests from strangers cost no write.
+ * It logs one refusal per provider and heartbeat for the same reason.
+ */
+export class Tally {
+  readonly #context: IntakeContext;
+  readonly #tallies = new Map<string, WebhookTally>();
+  readonly #startedAt: number;
+  readonly #duty: Duty;
+
+  constructor(context: IntakeContext) {
+    this.#context = context;
+    this.#startedAt = context.clock.now();
+    for (const { name, adapter } of context.providers) {
+      if (!adapter.receive) continue;
+      const blank = { last_received_at: null, refused: 0, last_refused_at: null, last_refused_reason: null };
+      this.#tallies.set(name, { provider: name, ...blank });
+    }
+    this.#duty = startDuty("heartbeat", heartbeatEveryMs, context, () => this.#flush());
+  }
+
+  received(provider: string): void {
+    const tally = this.#tallies.get(provider);
+    if (tally) tally.last_received_at = new Date(this.#context.clock.now());
+  }
+
+  refused(provider: string, reason: string): void {
+    const tally = this.#tallies.get(provider);
+    if (!tally) return;
+    tally.last_refused_at = new Date(this.#context.clock.now());
+    tally.last_refused_reason = storable(reason, 300);
+    if (tally.refused++ === 0)
+      this.#context.log.warn({ provider, reason: tally.last_refused_reason }, "refused a webhook");
+  }
+
+  async stop(): Promise<void> {
+    await this.#duty.stop();
+    await this.#flush().catch(() => {});
+  }
+
+  async #flush(): Promise<void> {
+    const { db, clock } = this.#context;
+    const counted = [...this.#tallies.values()].map((tally) => ({ ...tally }));
+    await recordHeartbeat(db, counted, this.#startedAt, clock.now());
+    for (const { provider, refused } of counted) {
+      const tally = this.#tallies.get(provider);
+      if (!tally) continue;
+      tally.refused -= refused;
+      if (tally.refused === 0) tally.last_refused_reason = null;
+    }
+  }
+}

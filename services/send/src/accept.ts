@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import {
+  describeError,
+  domainOf,
+  encodeLine,
+  explainUnfit,
+  groupCommit,
+  hour,
+  type Key,
+  largeBytes,
+  newId,
+  newLine,
+  type Status,
+  type Submission,
+  unfitProviders,
+} from "@waybill/core";
+import { findKeyHolder, insertMessages, isStoreAway, type KeyHolder, type NewMessage } from "@waybill/store";
+import type { SendContext } from "./context.ts";
+
+export type Acceptance =
+  | { kind: "accepted"; id: string; status: Status }
+  | { kind: "forbidden" | "conflict" | "invalid"; field: string; message: string }
+  | { kind: "unavailable"; message: string };
+
+/** The one way in. `accepted` follows a durable commit; the same idempotency key and submission give the same id. */
+export type Accept = (key: Key, submission: Submission, idempotencyKey?: string) => Promise<Acceptance>;
+
+export const defaultLifetimeMs = 72 * hour;
+
+function fingerprintOf({ tags, priority, sendAt, expiresAt, onUncertain }: Submission, body: Buffer): string {
+  const options = JSON.stringify([tags, priority, sendAt, expiresAt, onUncertain]);
+  return createHash("sha256").update(body).update(options).digest("base64");
+}
+
+function answerRepeat(holder: KeyHolder, fingerprint: string): Acceptance {
+  if (holder.fingerprint === fingerprint) return { kind: "accepted", id: holder.id, status: holder.status };
+  return { kind: "conflict", field: "Idempotency-Key", message: "was already used for a different message" };
+}
+
+export function createAccept({ db, queue, clock, log, providers }: SendContext): Accept {
+  const newWriter = (): ((message: NewMessage) => Promise<boolean>) =>
+    groupCommit(
+      async (messages: NewMessage[]) => {
+        const claimed = await insertMessages(db, messages);
+        queue.prompt("send");
+        return messages.map(({ id, idempotency }) => !idempotency || claimed.has(id));
+      },
+      { maxItems: 1000, maxBytes: 4 * largeBytes, bytesOf: ({ body }) => body.length, isOutage: isStoreAway },
+    );
+  const storeSmall = newWriter();
+  const storeLarge = newWriter();
+
+  async function accept(key: Key, submission: Submission, idempotencyKey?: string): Promise<Acceptance> {
+    const { mail, sendAt } = submission;
+    const domain = domainOf(mail.from.email);
+    if (key.senders && !key.senders.includes(domain)) {
+      return { kind: "forbidden", field: "from", message: `this key may not send from ${domain}` };
+    }
+
+    const now = clock.now();
+    const dueAt = Math.max(sendAt ?? now, now);
+    const expiresAt = submission.expiresAt ?? dueAt + defaultLifetimeMs;
+    const unfit = unfitProviders(providers, mail);
+    let refusal: Acceptance | undefined;
+    if (expiresAt <= dueAt) {
+      refusal = { kind: "invalid", field: "expires_at", message: "must be in the future and after send_at" };
+    } else if (unfit.size === providers.length) {
+      const field = /^[\w.[\]-]+(?=:)/.exec([...unfit.values()][0] ?? "")?.[0] ?? "message";
+      refusal = { kind: "invalid", field, message: explainUnfit(unfit) };
+    }
+
+    const body = Buffer.from(JSON.stringify(mail));
+    const idempotency =
+      idempotencyKey === undefined ? undefined : { key: idempotencyKey, fingerprint: fingerprintOf(submission, body) };
+    if (!refusal) {
+      const id = newId(now);
+      const stored = await (body.length > largeBytes ? storeLarge : storeSmall)({
+        id,
+        app: key.name,
+        // A time in the past must not buy a place at the front of the queue.
+        submission: sendAt === undefined ? submission : { ...submission, sendAt: dueAt },
+        body,
+        line: encodeLine(newLine(body.length, mail.attachments.length, [...unfit.keys()])),
+        createdAt: now,
+        expiresAt,
+        idempotency,
+      });
+      if (stored) return { kind: "accepted", id, status: "queued" };
+    }
+
+    // A repeat gets its first answer even if it would be refused today: a refusal would say that nothing was sent.
+    const holder = idempotency && (await findKeyHolder(db, key.name, idempotency.key));
+    if (idempotency && holder) return answerRepeat(holder, idempotency.fingerprint);
+    if (refusal) return refusal;
+    throw new Error("an idempotency key is taken, but no message holds it");
+  }
+
+  return (key, submission, idempotencyKey) =>
+    accept(key, submission, idempotencyKey).catch((error: unknown) => {
+      if (!isStoreAway(error)) log.error({ app: key.name, error: describeError(error) }, "could not store a message");
+      return {
+        kind: "unavailable",
+        message: "The message could not be stored. Try again with the same Idempotency-Key.",
+      };
+    });
+}

@@ -1,0 +1,78 @@
+import {
+  describeError,
+  Gauge,
+  type Health,
+  hour,
+  minute,
+  type OpenCallRecord,
+  type Provider,
+  type SendOutcome,
+  type Standing,
+  second,
+} from "@waybill/core";
+import { throttle } from "@waybill/store";
+import type { SendContext } from "../context.ts";
+import { setHealth } from "./set-health.ts";
+
+const usualRetryAfterMs = second;
+const longestRetryAfterMs = hour;
+/** A trial costs one failed call, so even a spent quota is worth trying again this often. */
+const longestCoolDownMs = 5 * minute;
+
+/** Turns what this process sees of one provider's calls into the health that all processes share. */
+export class Breaker {
+  readonly gauge: Gauge;
+  readonly provider: Provider;
+  readonly #context: SendContext;
+  /** As last read or written by this process. It only spares writes: the store guards each change. */
+  #health: Health = "up";
+  #throttledUntil = 0;
+
+  constructor(context: SendContext, provider: Provider) {
+    this.#context = context;
+    this.provider = provider;
+    this.gauge = new Gauge(provider.maxInFlight);
+  }
+
+  /** Takes note of the shared standing, and benches the provider if its calls hang. Answers the standing to act on. */
+  async inspect(standing: Standing, now: number): Promise<Standing> {
+    this.#health = standing.health;
+    const stall = this.gauge.stall(now);
+    if (!stall || !(await this.#change(["up", "silent"], "stalled", stall, now))) return standing;
+    return { ...standing, health: "stalled", trials: 0 };
+  }
+
+  /** Never rejects: if the store is away, the next call will tell the same. */
+  async finish(call: OpenCallRecord, outcomes: SendOutcome[]): Promise<void> {
+    const now = this.#context.clock.now();
+    const verdict = this.gauge.finish(call, outcomes, now);
+    try {
+      await this.#obeyThrottle(outcomes, now);
+      if (verdict.kind === "failing") {
+        const coolDownMs = verdict.coolDownMs && Math.min(verdict.coolDownMs, longestCoolDownMs);
+        await this.#change(["up", "silent", "stalled"], "down", verdict.reason, now, coolDownMs);
+      } else if (verdict.kind !== "none") {
+        await this.#change(["stalled"], "up", "is answering again", now);
+        if (verdict.kind === "working") await this.#change(["down"], "up", "took a trial message", call.startedAt);
+      }
+    } catch (error) {
+      this.#context.log.debug({ provider: this.provider.name, error: describeError(error) }, "could not record health");
+    }
+  }
+
+  async #obeyThrottle(outcomes: SendOutcome[], now: number): Promise<void> {
+    const throttled = outcomes.find((outcome) => outcome.kind === "throttled");
+    if (!throttled) return;
+    const until = now + Math.min(Math.max(throttled.retryAfterMs ?? usualRetryAfterMs, 100), longestRetryAfterMs);
+    // The other calls of the same burst bring the same news.
+    if (until < this.#throttledUntil + 50) return;
+    this.#throttledUntil = until;
+    await throttle(this.#context.db, this.provider.name, now, until);
+  }
+
+  async #change(from: Health[], to: Health, reason: string, evidenceAt: number, probeInMs?: number): Promise<boolean> {
+    if (!from.includes(this.#health)) return false;
+    this.#health = to;
+    return setHealth(this.#context, { provider: this.provider.name, from, to, reason, evidenceAt }, probeInMs);
+  }
+}

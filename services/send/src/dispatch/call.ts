@@ -1,0 +1,39 @@
+import {
+  type Call,
+  callTimeoutMs,
+  describeError,
+  idempotencyKeyOf,
+  type SendOutcome,
+  storable,
+  withDeadline,
+} from "@waybill/core";
+import type { SendContext } from "../context.ts";
+
+const longestReason = 1000;
+
+function clean(outcome: SendOutcome): SendOutcome {
+  if (outcome.kind !== "accepted") return { ...outcome, reason: storable(outcome.reason, longestReason) };
+  return {
+    kind: "accepted",
+    providerMessageId: outcome.providerMessageId && storable(outcome.providerMessageId, 256),
+    declined: outcome.declined?.map((entry) => ({ ...entry, reason: storable(entry.reason, longestReason) })),
+  };
+}
+
+/** Makes the call within its deadline. Answers one outcome per letter, fit to store, and never throws. */
+export async function makeCall({ clock, log, failover }: SendContext, call: Call): Promise<SendOutcome[]> {
+  const { provider, letters } = call;
+  const { adapter } = provider;
+  let outcomes: SendOutcome[] = [];
+  try {
+    outcomes = await withDeadline(clock, callTimeoutMs(failover, call.bytes), (signal) => {
+      const options = { signal, idempotencyKey: idempotencyKeyOf(call) };
+      if (call.batchId && adapter.batch) return adapter.batch.send(letters, options);
+      return Promise.all(letters.map((letter) => adapter.send(letter, options)));
+    });
+  } catch (error) {
+    log.error({ provider: provider.name, error: describeError(error) }, "the adapter failed");
+  }
+  // After a bug we cannot tell how far the request got.
+  return letters.map((_, index) => clean(outcomes[index] ?? { kind: "uncertain", reason: "gave no usable answer" }));
+}

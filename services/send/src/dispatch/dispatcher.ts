@@ -1,0 +1,114 @@
+import {
+  type Call,
+  type Duty,
+  decodeLine,
+  describeError,
+  leaseMarginMs,
+  type Outlet,
+  readyAt,
+  recordOutcome,
+  roomFor,
+  type SendOutcome,
+  startDuty,
+} from "@waybill/core";
+import { readBoard, vacuumOutbox } from "@waybill/store";
+import type { SendContext } from "../context.ts";
+import { Allowance } from "./allowance.ts";
+import { Breaker } from "./breaker.ts";
+import { makeCall } from "./call.ts";
+import { claim } from "./claim.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Tasks } from "./tasks.ts";
+
+/** Prompts make sending prompt. This finds what no prompt announces: the end of a wait, or a job that was lost. */
+const pollEveryMs = 250;
+const vacuumEveryMessages = 20_000;
+
+const tooLate: SendOutcome = {
+  kind: "unavailable",
+  scope: "message",
+  reason: "was not called, because logging the attempt took too long",
+};
+
+/** Hands due mail to providers, a round at a time, and records what they answer. */
+export function startDispatcher(context: SendContext, recorder: Recorder, tasks: Tasks): Duty {
+  const { db, queue, clock, log } = context;
+  const breakers = new Map(context.providers.map((provider) => [provider.name, new Breaker(context, provider)]));
+  const allowance = new Allowance();
+  /** Whether mail was left waiting, so that a call's end is worth another round. */
+  let backlog = false;
+  let sinceVacuum = 0;
+
+  async function round(): Promise<number | undefined> {
+    const now = clock.now();
+    const board = await readBoard(db, now);
+    const outlets: Outlet[] = [];
+    for (const breaker of breakers.values()) {
+      const { provider, gauge } = breaker;
+      const shared = board.standings.find((standing) => standing.provider === provider.name);
+      if (!shared) throw new Error(`${provider.name} is missing from provider_health; restart to register it`);
+      const standing = await breaker.inspect(shared, now);
+      outlets.push({ provider, standing, freeCalls: gauge.freeCalls, freeLetters: gauge.freeLetters });
+    }
+
+    backlog = board.lines.length > 0;
+    if (!backlog) return undefined;
+    const counts = allowance.ration(
+      board.lines.map((text) => {
+        const line = decodeLine(text);
+        return { text, line, room: roomFor(outlets, line, now) };
+      }),
+    );
+    if (counts.size > 0) {
+      const { calls, moved } = await claim(context, outlets, counts);
+      for (const call of calls) tasks.run(dispatch(call));
+      tidy(moved);
+      if (moved > 0) return now;
+    }
+    return Math.min(...outlets.map(readyAt).filter((time) => time > now));
+  }
+
+  async function dispatch(call: Call): Promise<void> {
+    const breaker = breakers.get(call.provider.name) as Breaker;
+    const { letters, bytes } = call;
+    let outcomes = letters.map(() => tooLate);
+    // The lease was reckoned from the round's start. A call that could outlast it might race the sweeper's resend.
+    if (clock.now() - call.startedAt < leaseMarginMs) {
+      const record = { startedAt: clock.now(), letters: letters.length, bytes };
+      const release = allowance.take(bytes, letters.length);
+      breaker.gauge.start(record);
+      outcomes = await makeCall(context, call);
+      release();
+      await breaker.finish(record, outcomes);
+    }
+    if (backlog) duty.wake();
+
+    await Promise.all(
+      letters.map(({ id, attempt: number }, index) => {
+        const outcome = outcomes[index] as SendOutcome;
+        const { kind } = outcome;
+        const fields = { id, provider: call.provider.name, attempt: number };
+        if (kind === "accepted" || kind === "throttled") log.debug(fields, kind);
+        else log[kind === "uncertain" ? "warn" : "info"](fields, kind);
+        return recorder.record({
+          id,
+          apply(message, now) {
+            const attempt = message.attempts[number - 1];
+            if (attempt) recordOutcome(message, attempt, outcome, now);
+          },
+        });
+      }),
+    );
+  }
+
+  function tidy(moved: number): void {
+    sinceVacuum += moved;
+    if (sinceVacuum < vacuumEveryMessages) return;
+    sinceVacuum = 0;
+    tasks.run(vacuumOutbox(db).catch((error) => log.debug({ error: describeError(error) }, "could not vacuum")));
+  }
+
+  const duty = startDuty("dispatch", pollEveryMs, context, round);
+  queue.listen("send", duty.wake);
+  return duty;
+}

@@ -1,0 +1,46 @@
+import { type Duty, type Provider, second, silentTrials, startDuty, storable, withDeadline } from "@waybill/core";
+import { allowTrials, claimProbe, type HealthRow, hasAcceptedSince, listHealth } from "@waybill/store";
+import type { SendContext } from "../context.ts";
+import { probeDelayMs, setHealth } from "./set-health.ts";
+import type { Tasks } from "./tasks.ts";
+
+/**
+ * Probes with calls that send nothing: a sick provider, to see whether it deserves a trial message, and an idle one,
+ * so that a dead standby is known before it is needed.
+ */
+export function startProber(context: SendContext, tasks: Tasks, stopping: AbortSignal): Duty {
+  const { db, queue, clock, failover, providers } = context;
+
+  async function allow(row: HealthRow, trials: number): Promise<void> {
+    await allowTrials(db, row, trials);
+    if (trials > 0) queue.prompt("send");
+  }
+
+  async function probe({ name, adapter }: Provider, row: HealthRow): Promise<void> {
+    const startedAt = clock.now();
+    if (row.health === "silent") return allow(row, silentTrials);
+    const isBusy = (): Promise<boolean> => hasAcceptedSince(db, name, startedAt - probeDelayMs("up", 0));
+    if (row.health === "up" && (await isBusy())) return;
+
+    const result = await withDeadline(clock, failover.timeoutMs, (signal) => adapter.probe(signal), stopping);
+    if (stopping.aborted) return;
+    const change = { provider: name, from: [row.health], evidenceAt: startedAt };
+    if (row.health === "up") {
+      if (result.kind !== "failed" || (await isBusy())) return;
+      await setHealth(context, { ...change, to: "down", reason: storable(`failed a probe: ${result.reason}`, 1000) });
+    } else if (result.kind === "ok" && row.trials > 0) {
+      await setHealth(context, { ...change, to: "up", reason: "passed two probes, and no mail came to try it with" });
+    } else {
+      await allow(row, result.kind === "failed" ? 0 : 1);
+    }
+  }
+
+  return startDuty("probe", second / 2, context, async () => {
+    for (const row of await listHealth(db)) {
+      const provider = providers.find(({ name }) => name === row.provider);
+      const now = clock.now();
+      if (!provider || row.probe_at.getTime() > now) continue;
+      if (await claimProbe(db, row, now + probeDelayMs(row.health, row.probes + 1))) tasks.run(probe(provider, row));
+    }
+  });
+}

@@ -1,0 +1,24 @@
+import { type Health, minute, second } from "@waybill/core";
+import { changeHealth, type HealthChange } from "@waybill/store";
+import type { SendContext } from "../context.ts";
+
+/** How long until the next probe, after this many since the health last changed. */
+export function probeDelayMs(health: Health, probes: number): number {
+  if (health === "up") return minute;
+  if (health === "silent") return 5 * minute;
+  return Math.min(2 * second * 2 ** probes, 15 * second);
+}
+
+/** Changes a provider's health and says so in the log, unless another process was first. */
+export async function setHealth(
+  { db, queue, clock, log }: SendContext,
+  change: Omit<HealthChange, "probeAt">,
+  probeInMs: number = probeDelayMs(change.to, 0),
+): Promise<boolean> {
+  const { provider, to, reason } = change;
+  const now = clock.now();
+  if (!(await changeHealth(db, { ...change, probeAt: now + probeInMs }, now))) return false;
+  log[to === "up" ? "info" : "warn"]({ provider, health: to, reason }, `${provider} is ${to}`);
+  queue.prompt("send");
+  return true;
+}

@@ -1,0 +1,68 @@
+import {
+  confirmationGraceMs,
+  type Duty,
+  judgeRecovery,
+  judgeSilence,
+  sampleReachMs,
+  sampleSize,
+  second,
+  silentTrials,
+  startDuty,
+} from "@waybill/core";
+import {
+  type HealthRow,
+  listHealth,
+  listWebhookHealth,
+  longestHeartbeatGapMs,
+  sampleConfirmations,
+  setConfirmationRate,
+  type WebhookHealthRow,
+} from "@waybill/store";
+import type { SendContext } from "../context.ts";
+import { setHealth } from "./set-health.ts";
+
+/** Moves new mail away from a provider that accepts but has stopped confirming, and back. It never resends. */
+export function startSilenceWatch(context: SendContext): Duty {
+  const { db, clock, providers } = context;
+
+  async function watchForSilence(row: HealthRow, intake: WebhookHealthRow | undefined, now: number): Promise<void> {
+    // Silence is the provider's only for mail whose webhooks we were there to take, and did not refuse.
+    if (!intake || now - intake.listening_at.getTime() > longestHeartbeatGapMs) return;
+    const marks = [row.since, intake.listening_since, intake.last_refused_at].map((time) => time?.getTime() ?? 0);
+    const period = { from: Math.max(now - sampleReachMs, ...marks), to: now - confirmationGraceMs };
+    const { provider } = row;
+    const verdict = judgeSilence(await sampleConfirmations(db, provider, period, sampleSize), row.confirmation_rate);
+    if (!verdict) return;
+    if ("norm" in verdict) await setConfirmationRate(db, provider, verdict.norm);
+    else await setHealth(context, { provider, from: ["up"], to: "silent", reason: verdict.silent, evidenceAt: now });
+  }
+
+  async function watchForRecovery({ provider, since }: HealthRow, now: number): Promise<void> {
+    const silentSince = since.getTime();
+    const before = { from: silentSince - sampleReachMs, to: silentSince };
+    const reason = judgeRecovery(
+      await sampleConfirmations(db, provider, before, sampleSize),
+      await sampleConfirmations(db, provider, { from: silentSince + 1, to: now }, silentTrials),
+    );
+    if (reason) await setHealth(context, { provider, from: ["silent"], to: "up", reason, evidenceAt: now });
+  }
+
+  return startDuty("watch for silence", 15 * second, context, async () => {
+    const intakes = await listWebhookHealth(db);
+    for (const row of await listHealth(db)) {
+      const configured = providers.find(({ name }) => name === row.provider);
+      const now = clock.now();
+      if (row.health === "silent" && configured && !configured.adapter.receive) {
+        const reason = "has no webhook configured any more";
+        await setHealth(context, { provider: row.provider, from: ["silent"], to: "up", reason, evidenceAt: now });
+      } else if (row.health === "silent") await watchForRecovery(row, now);
+      else if (row.health === "up" && configured?.adapter.receive) {
+        await watchForSilence(
+          row,
+          intakes.find(({ provider }) => provider === row.provider),
+          now,
+        );
+      }
+    }
+  });
+}
