@@ -41,7 +41,12 @@ export type SendOutcome =
       coolDownMs?: number;
     }
   | { kind: "throttled"; reason: string; retryAfterMs?: number }
-  | { kind: "uncertain"; reason: string };
+  | {
+      kind: "uncertain";
+      reason: string;
+      /** As for `accepted`. The doubt is about the other recipients, and a further attempt leaves these out. */
+      declined?: { address: string; reason: string }[];
+    };
 
 export type Outcome = SendOutcome["kind"];
 

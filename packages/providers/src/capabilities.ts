@@ -1,0 +1,117 @@
+import type { Attachment, Mail } from "@waybill/core";
+import { extensions, types } from "mime-types";
+import { formatMailbox } from "./addresses.ts";
+
+export const megabyte = 2 ** 20;
+
+/** What a provider type can carry. A limit that is absent is not known to exist. Lengths are in UTF-16 units. */
+export interface Capabilities {
+  /** The whole message, once encoded. */
+  maxBytes: number;
+  /** Each of `html` and `text`. */
+  maxBodyBytes?: number;
+  /** Cc or Bcc alone is not enough. */
+  needsTo?: boolean;
+  maxReplyTo?: number;
+  /** Name and address together. */
+  maxFromLength?: number;
+  maxSubjectLength?: number;
+  maxHeaders?: number;
+  maxHeaderValueLength?: number;
+  /** A header's name with the longest run of its value that has no space to fold at. */
+  maxHeaderLineLength?: number;
+  needsHeaderValues?: boolean;
+  /** Lower-case names that it refuses, overwrites or obeys instead of sending. A final `*` stands for any ending. */
+  reservedHeaders: string[];
+  maxAttachments?: number;
+  /** Lower-case, without the dot. */
+  refusedExtensions?: string[];
+  refusedContentTypes?: string[];
+  /** An attachment's extension must not contradict its content type. */
+  needsMatchingExtension?: boolean;
+}
+
+/** The headers that every provider writes from the mail's own fields. */
+export const structuralHeaders = [
+  "from",
+  "to",
+  "cc",
+  "bcc",
+  "reply-to",
+  "subject",
+  "return-path",
+  "mime-version",
+  "content-type",
+  "content-transfer-encoding",
+];
+
+/** Why a provider with these capabilities cannot carry the mail as written, naming the field. */
+export function cannotCarry(can: Capabilities, mail: Mail): string | undefined {
+  if (can.needsTo && mail.to.length === 0) return "to: needs at least one address, besides cc and bcc";
+  return (
+    over("from", formatMailbox(mail.from).length, can.maxFromLength, "characters") ??
+    over("reply_to", mail.reply_to.length, can.maxReplyTo, "addresses") ??
+    over("subject", mail.subject.length, can.maxSubjectLength, "characters") ??
+    headersProblem(can, mail.headers) ??
+    attachmentsProblem(can, mail.attachments) ??
+    sizeProblem(can, mail)
+  );
+}
+
+function over(field: string, amount: number, limit: number | undefined, unit: string): string | undefined {
+  return limit !== undefined && amount > limit ? `${field}: takes at most ${limit} ${unit}` : undefined;
+}
+
+const isReserved = (can: Capabilities, name: string): boolean =>
+  can.reservedHeaders.some((entry) => (entry.endsWith("*") ? name.startsWith(entry.slice(0, -1)) : name === entry));
+
+const longestRun = (value: string): number => value.split(" ").reduce((most, run) => Math.max(most, run.length), 0);
+
+function headersProblem(can: Capabilities, headers: Mail["headers"]): string | undefined {
+  const entries = Object.entries(headers);
+  for (const [name, value] of entries) {
+    const field = `headers.${name}`;
+    if (isReserved(can, name.toLowerCase())) return `${field}: does not pass this header on`;
+    if (can.needsHeaderValues && value.trim() === "") return `${field}: takes no empty header`;
+    const problem =
+      over(field, value.length, can.maxHeaderValueLength, "characters") ??
+      over(field, `${name}: `.length + longestRun(value), can.maxHeaderLineLength, "characters without a space");
+    if (problem) return problem;
+  }
+  return over("headers", entries.length, can.maxHeaders, "headers");
+}
+
+/** Only a known extension and a known, specific type can contradict each other. */
+function contradicts(extension: string, type: string): boolean {
+  if (type === "application/octet-stream" || !types[extension]) return false;
+  return types[extension] !== type && extensions[type]?.includes(extension) === false;
+}
+
+function attachmentsProblem(can: Capabilities, attachments: Attachment[]): string | undefined {
+  for (const [index, { filename, content_type }] of attachments.entries()) {
+    const field = `attachments.${index}`;
+    const extension = /\.([^.]+)$/.exec(filename)?.[1]?.trim().toLowerCase() ?? "";
+    const type = content_type.replace(/;.*/, "").trim().toLowerCase();
+    if (can.refusedExtensions?.includes(extension)) return `${field}.filename: refuses .${extension} files`;
+    if (can.refusedContentTypes?.includes(type)) return `${field}.content_type: refuses ${type}`;
+    if (can.needsMatchingExtension && contradicts(extension, type)) {
+      return `${field}.content_type: drops mail where a .${extension} file is given as ${type}`;
+    }
+  }
+  return over("attachments", attachments.length, can.maxAttachments, "attachments");
+}
+
+function sizeProblem(can: Capabilities, mail: Mail): string | undefined {
+  const htmlBytes = Buffer.byteLength(mail.html ?? "");
+  const textBytes = Buffer.byteLength(mail.text ?? "");
+  const bodyBytes = htmlBytes + textBytes;
+  const attachmentBytes = mail.attachments.reduce((sum, { content }) => sum + content.length, 0);
+  // Base64 makes four bytes of three, and MIME adds a line break to every 76 of those.
+  const encodedBytes = ((bodyBytes * 4) / 3 + attachmentBytes) * (78 / 76);
+  const largestBody = htmlBytes > textBytes ? "html" : "text";
+  if (can.maxBodyBytes !== undefined && Math.max(htmlBytes, textBytes) > can.maxBodyBytes) {
+    return `${largestBody}: takes at most ${can.maxBodyBytes / megabyte} MB`;
+  }
+  const field = attachmentBytes > bodyBytes ? "attachments" : largestBody;
+  return over(field, encodedBytes / megabyte, can.maxBytes / megabyte, "MB in all, once encoded");
+}

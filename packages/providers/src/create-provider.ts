@@ -1,0 +1,66 @@
+import type { Adapter, Clock, Letter, Provider, SendOutcome } from "@waybill/core";
+import type { z } from "zod";
+import { cannotCarry } from "./capabilities.ts";
+import type { Calls, ProviderType } from "./provider-type.ts";
+import { redact } from "./redact.ts";
+import { type ProviderConfig, providerTypes } from "./registry.ts";
+import { createTransport } from "./transport.ts";
+
+/** Makes no request. The vendor's SDK loads in the background, and the first call waits for it. */
+export function createProvider(config: ProviderConfig, { clock }: { clock: Clock }): Provider {
+  const type: ProviderType<z.ZodType> = providerTypes[config.type];
+  const transport = createTransport();
+  const calls = type.create(config, { clock, transport });
+  const adapter: Adapter = {
+    ...withRedactedReasons(calls, type.secrets(config)),
+    traits: type.traits,
+    cannotCarry: (mail) => cannotCarry(type.capabilities, mail),
+    async close() {
+      await Promise.all([calls.close?.(), transport.close()]);
+    },
+  };
+  return {
+    name: config.name,
+    type: config.type,
+    adapter,
+    senders: config.senders,
+    rateLimit: (config.rate_limit ?? type.traits.defaultRateLimit) || undefined,
+    maxInFlight: config.max_in_flight,
+    weight: config.weight,
+  };
+}
+
+/** A provider's error text may quote the request, and reasons go to logs and to staff who may not see bodies. */
+function withRedactedReasons(calls: Calls, keys: (string | undefined)[]): Calls {
+  const { batch } = calls;
+
+  function clean(outcome: SendOutcome, letters: Letter[]): SendOutcome {
+    if (outcome.kind === "accepted") return outcome;
+    const bodies = letters.flatMap(({ mail }) => [mail.html, mail.text]);
+    return { ...outcome, reason: redact(outcome.reason, [...keys, ...bodies]) };
+  }
+
+  /** An answer about the whole batch is one shared object, and may quote any member. */
+  function cleanBatch(outcomes: SendOutcome[], letters: Letter[]): SendOutcome[] {
+    const [first, second] = outcomes;
+    if (first && first === second) return outcomes.fill(clean(first, letters));
+    return outcomes.map((outcome, index) => clean(outcome, letters.slice(index, index + 1)));
+  }
+
+  return {
+    ...calls,
+    send: async (letter, options) => clean(await calls.send(letter, options), [letter]),
+    batch: batch && {
+      ...batch,
+      send: async (letters, options) => cleanBatch(await batch.send(letters, options), letters),
+    },
+    async probe(signal) {
+      const result = await calls.probe(signal);
+      return result.kind === "ok" ? result : { ...result, reason: redact(result.reason, keys) };
+    },
+    async inspect(senders, signal) {
+      const findings = await calls.inspect(senders, signal);
+      return findings.map((finding) => ({ ...finding, detail: redact(finding.detail, keys) }));
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export type { Capabilities } from "./capabilities.ts";
+export { createProvider } from "./create-provider.ts";
+export { type ProviderConfig, providerSchema, providerTypes } from "./registry.ts";

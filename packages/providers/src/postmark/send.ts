@@ -1,0 +1,36 @@
+import type { Letter, Mailbox } from "@waybill/core";
+import type { Message } from "postmark";
+import { formatMailbox, unlessEmpty } from "../addresses.ts";
+import { tagsOf } from "../tags.ts";
+
+const formatList = (mailboxes: Mailbox[]): string | undefined => mailboxes.map(formatMailbox).join(", ") || undefined;
+
+export function toPostmarkMessage(letter: Letter, stream: string): Message {
+  const { mail } = letter;
+  const headers = Object.entries(mail.headers).map(([Name, Value]) => ({ Name, Value }));
+  // Without this, Postmark replaces the caller's Message-ID.
+  if (headers.some(({ Name }) => Name.toLowerCase() === "message-id")) {
+    headers.push({ Name: "X-PM-KeepID", Value: "true" });
+  }
+  return {
+    From: formatMailbox(mail.from),
+    To: formatList(mail.to),
+    Cc: formatList(mail.cc),
+    Bcc: formatList(mail.bcc),
+    ReplyTo: formatList(mail.reply_to),
+    Subject: mail.subject,
+    HtmlBody: mail.html,
+    TextBody: mail.text,
+    Headers: unlessEmpty(headers),
+    Attachments: unlessEmpty(
+      mail.attachments.map((attachment) => ({
+        Name: attachment.filename,
+        Content: attachment.content,
+        ContentType: attachment.content_type,
+        ContentID: attachment.content_id ? `cid:${attachment.content_id}` : null,
+      })),
+    ),
+    Metadata: tagsOf(letter),
+    MessageStream: stream,
+  };
+}

@@ -1,0 +1,60 @@
+import type { ProviderEvent } from "@waybill/core";
+import { asList, asObject, asText, type Fields, parseObject } from "../json.ts";
+import { about, entryFor, type Reading, readDetail, readings, readRecipient, readTime } from "../readings.ts";
+import { readBounce } from "../ses/bounces.ts";
+import { readTags } from "../tags.ts";
+
+type Fact = { reading: Reading; detail?: string | null };
+
+/** The reasons for `email.failed` are an open set. These words mark the ones that concern the account. */
+const accountReason = /quota|limit|domain|api_key|suspend|internal/i;
+
+function bounceFact({ type, subType, message, diagnosticCode }: Fields): Fact {
+  const diagnosis = readDetail(...asList(diagnosticCode));
+  // Resend uses SES's words for bounces, except that its "Suppressed" was never tried.
+  const reading = subType === "Suppressed" ? readings.listed : readBounce(type, asText(subType), diagnosis);
+  return { reading, detail: diagnosis ?? readDetail(message) };
+}
+
+function failureFact({ reason }: Fields): Fact {
+  const reading = accountReason.test(asText(reason) ?? "") ? readings.unsent : readings.rejected;
+  return { reading, detail: readDetail(reason) };
+}
+
+const factReaders: Record<string, (data: Fields) => Fact> = {
+  "email.sent": () => ({ reading: readings.sent }),
+  "email.delivered": () => ({ reading: readings.delivered }),
+  "email.delivery_delayed": () => ({ reading: readings.deferred }),
+  "email.bounced": (data) => bounceFact(asObject(data.bounce)),
+  "email.complained": () => ({ reading: readings.complained }),
+  "email.opened": () => ({ reading: readings.opened }),
+  "email.clicked": () => ({ reading: readings.clicked }),
+  "email.failed": (data) => failureFact(asObject(data.failed)),
+  "email.suppressed": (data) => ({ reading: readings.listed, detail: readDetail(asObject(data.suppressed).message) }),
+};
+
+/** `id` is the delivery's `svix-id`; the body has none. */
+export function readResendEvents(payload: string, id: string): ProviderEvent[] {
+  const event = parseObject(payload);
+  // The ids and addresses of inbound mail are not those of anything we sent.
+  const data = event.type === "email.received" ? {} : asObject(event.data);
+  const providerMessageId = asText(data.email_id);
+  const fact = providerMessageId ? entryFor(factReaders, event.type)?.(data) : undefined;
+  const { reading, detail = null } = fact ?? { reading: readings.unknown, detail: readDetail(event.type) };
+
+  const eventFor = (address: unknown, providerEventId: string): ProviderEvent => ({
+    ...about(readRecipient(address), reading),
+    ...readTags(asObject(data.tags)),
+    providerEventId,
+    detail,
+    // data.created_at is when the mail was made.
+    occurredAt: readTime(event.created_at),
+    providerMessageId,
+  });
+
+  const listed = Array.isArray(data.to) ? data.to : [data.to ?? data.email];
+  if (listed.length === 1) return [eventFor(listed[0], id)];
+  // Mail that never left reached nobody. Any other event that lists several does not say which of them it means.
+  if (reading.unsent && listed.length > 1) return listed.map((address, index) => eventFor(address, `${id}:${index}`));
+  return [eventFor(null, id)];
+}

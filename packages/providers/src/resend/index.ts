@@ -1,0 +1,58 @@
+import { day } from "@waybill/core";
+import { z } from "zod";
+import { megabyte, structuralHeaders } from "../capabilities.ts";
+import { asObjects, parseObject } from "../json.ts";
+import { acceptedAs, batchOutcomes, failureOf, succeeded } from "../outcomes.ts";
+import type { ProviderType } from "../provider-type.ts";
+import { commonSettings, credentialSetting, signedWebhookSetting } from "../settings.ts";
+import { receiveSigned } from "../signed-webhook.ts";
+import { createResendCall } from "./client.ts";
+import { readResendError } from "./errors.ts";
+import { readResendEvents } from "./events.ts";
+import { inspectResend, probeResend } from "./inspect.ts";
+import { toResendEmail } from "./send.ts";
+
+const schema = z.strictObject({
+  ...commonSettings,
+  type: z.literal("resend"),
+  api_key: credentialSetting("the API key, re_…").describe("The API key."),
+  webhook: signedWebhookSetting,
+});
+
+export const resend: ProviderType<typeof schema> = {
+  title: "Resend",
+  schema,
+  traits: { rateUnit: "requests", defaultRateLimit: 10, idempotencyMs: day },
+  capabilities: {
+    maxBytes: 40 * megabyte,
+    needsTo: true,
+    reservedHeaders: structuralHeaders,
+    needsMatchingExtension: true,
+  },
+  secrets: (config) => [config.api_key],
+  create(config, { clock, transport }) {
+    const call = createResendCall(config.api_key, config.base_url ?? "https://api.resend.com", transport);
+    return {
+      async send(letter, options) {
+        const exchange = await call((client) => client.emails.send(toResendEmail(letter), options));
+        return succeeded(exchange) ? acceptedAs(parseObject(exchange.body).id) : failureOf(exchange, readResendError);
+      },
+      batch: {
+        maxLetters: 100,
+        // Resend names no limit for a batch. This much uploads within a call's deadline.
+        maxBytes: 10 * megabyte,
+        async send(letters, options) {
+          // Only in strict mode do the ids line up with the request.
+          const strict = { ...options, batchValidation: "strict" } as const;
+          const exchange = await call((client) => client.batch.send(letters.map(toResendEmail), strict));
+          return batchOutcomes(exchange, letters.length, readResendError, ({ body }) =>
+            asObjects(parseObject(body).data).map(({ id }) => acceptedAs(id)),
+          );
+        },
+      },
+      probe: (signal) => probeResend(call, signal),
+      inspect: (senders, signal) => inspectResend(call, senders, signal),
+      receive: config.webhook && receiveSigned(config.webhook.secrets, "svix-", clock, readResendEvents),
+    };
+  },
+};

@@ -1,0 +1,29 @@
+import type { Letter } from "@waybill/core";
+import type { CreateEmailOptions } from "resend";
+import { formatMailbox, unlessEmpty } from "../addresses.ts";
+import { tagListOf } from "../tags.ts";
+
+export function toResendEmail(letter: Letter): CreateEmailOptions {
+  const { mail } = letter;
+  return {
+    from: formatMailbox(mail.from),
+    to: mail.to.map(formatMailbox),
+    cc: unlessEmpty(mail.cc.map(formatMailbox)),
+    bcc: unlessEmpty(mail.bcc.map(formatMailbox)),
+    replyTo: unlessEmpty(mail.reply_to.map(formatMailbox)),
+    subject: mail.subject,
+    html: mail.html,
+    // Left out, it would be derived from the HTML.
+    text: mail.text ?? "",
+    headers: Object.keys(mail.headers).length > 0 ? mail.headers : undefined,
+    attachments: unlessEmpty(
+      mail.attachments.map((attachment) => ({
+        filename: attachment.filename,
+        content: attachment.content,
+        contentType: attachment.content_type,
+        contentId: attachment.content_id,
+      })),
+    ),
+    tags: tagListOf(letter),
+  };
+}

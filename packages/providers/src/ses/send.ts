@@ -1,0 +1,73 @@
+import type { Message, SendEmailRequest } from "@aws-sdk/client-sesv2";
+import { type Letter, type Mail, type Mailbox, recipientsOf } from "@waybill/core";
+import { encodeWord } from "nodemailer/lib/mime-funcs";
+import { formatMailbox, unlessEmpty } from "../addresses.ts";
+import { tagListOf } from "../tags.ts";
+
+const isAscii = (text: string): boolean => /^[\x20-\x7e]*$/.test(text);
+
+/** SES takes only 7-bit names and header values. 52 keeps each encoded word within the 75 characters of RFC 2047. */
+const toAscii = (text: string): string => (isAscii(text) ? text : encodeWord(text, "B", 52));
+
+function formatAscii(mailbox: Mailbox): string {
+  const { email, name = "" } = mailbox;
+  return isAscii(name) ? formatMailbox(mailbox) : `${toAscii(name)} <${email}>`;
+}
+
+/** The limits of Simple content. A whole MIME message has none of them. */
+function fitsSimple(mail: Mail): boolean {
+  const headers = Object.entries(mail.headers);
+  return (
+    headers.length <= 15 &&
+    headers.every(([name, value]) => name.length <= 126 && name.length + toAscii(value).length <= 996) &&
+    [mail.from, ...mail.reply_to, ...recipientsOf(mail)].every((mailbox) => formatAscii(mailbox).length <= 320) &&
+    mail.attachments.every(
+      ({ filename, content_type, content_id = "" }) =>
+        filename.length <= 255 && content_type.length <= 78 && content_id.length <= 78,
+    )
+  );
+}
+
+function simpleContent(mail: Mail): Message {
+  const utf8 = (Data: string): { Data: string; Charset: string } => ({ Data, Charset: "UTF-8" });
+  return {
+    Subject: utf8(mail.subject),
+    Body: { Text: mail.text ? utf8(mail.text) : undefined, Html: mail.html ? utf8(mail.html) : undefined },
+    Headers: unlessEmpty(Object.entries(mail.headers).map(([Name, value]) => ({ Name, Value: toAscii(value) }))),
+    Attachments: unlessEmpty(
+      mail.attachments.map((attachment) => ({
+        FileName: attachment.filename,
+        RawContent: Buffer.from(attachment.content, "base64"),
+        ContentType: attachment.content_type,
+        ContentId: attachment.content_id,
+        ContentDisposition: attachment.content_id ? "INLINE" : "ATTACHMENT",
+        // The default is 7bit, which corrupts binary files.
+        ContentTransferEncoding: "BASE64",
+      })),
+    ),
+  };
+}
+
+export async function toSesRequest(letter: Letter, configurationSet: string | undefined): Promise<SendEmailRequest> {
+  const { mail } = letter;
+  const common = (format: (mailbox: Mailbox) => string): Omit<SendEmailRequest, "Content"> => ({
+    Destination: {
+      ToAddresses: unlessEmpty(mail.to.map(format)),
+      CcAddresses: unlessEmpty(mail.cc.map(format)),
+      BccAddresses: unlessEmpty(mail.bcc.map(format)),
+    },
+    ConfigurationSetName: configurationSet,
+    EmailTags: tagListOf(letter).map(({ name, value }) => ({ Name: name, Value: value })),
+  });
+
+  if (!fitsSimple(mail)) {
+    const { composeMime } = await import("../mime.ts");
+    return { ...common(({ email }) => email), Content: { Raw: { Data: await composeMime(letter) } } };
+  }
+  return {
+    ...common(formatAscii),
+    FromEmailAddress: formatAscii(mail.from),
+    ReplyToAddresses: unlessEmpty(mail.reply_to.map(formatAscii)),
+    Content: { Simple: simpleContent(mail) },
+  };
+}

@@ -1,0 +1,70 @@
+import { domainToASCII } from "node:url";
+import { parseWebhookKey } from "@waybill/signatures";
+import { z } from "zod";
+
+/** A `${VARIABLE}` gives text, so a number may come as its digits. */
+const numeric = <Schema extends z.ZodType>(schema: Schema): z.ZodPreprocess<Schema> =>
+  z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), schema);
+
+/** Text of one form. Whatever is wrong with it, the remedy is the message. */
+export const textSetting = (form: RegExp, remedy: string): z.ZodString => z.string(remedy).trim().regex(form, remedy);
+
+export const listSetting = <Item extends z.ZodType>(item: Item, remedy: string): z.ZodArray<Item> =>
+  z.array(item, remedy).min(1, remedy);
+
+export const credentialSetting = (what: string): z.ZodString =>
+  textSetting(/^[\x21-\x7e]+$/, `give ${what}, with no spaces in it`);
+
+const urlRemedy = "give an http or https URL with no user name or query, such as http://127.0.0.1:7427";
+export const urlSetting = textSetting(/^https?:\/\/[^\s?#@]+$/, urlRemedy)
+  .refine((url) => URL.canParse(url), urlRemedy)
+  .overwrite((url) => url.replace(/\/+$/, ""));
+
+const domain = z
+  .string("give a domain, such as shop.example")
+  .trim()
+  .overwrite((name) => domainToASCII(name))
+  .regex(/^[a-z0-9_-]+(\.[a-z0-9_-]+)*$/, "give a bare domain, such as shop.example, with no @ or *");
+
+const rateRemedy = "give a number per second, or 0 for no limit";
+const inFlightRemedy = "give a whole number, 1 or more";
+const weightRemedy = "give a number, 0 or more";
+
+/** The keys that every type takes. */
+export const commonSettings = {
+  name: textSetting(
+    /^[A-Za-z0-9][\w.-]{0,63}$/,
+    "give a name of up to 64 letters, digits, dots, dashes and underscores that starts with a letter or digit",
+  ).describe("Names this account in the log and in its webhook URL, /webhooks/{name}."),
+  senders: listSetting(domain, "list at least one From domain, or leave senders out to allow all")
+    .optional()
+    .describe("The From domains it may carry. Default: all."),
+  rate_limit: numeric(z.number(rateRemedy).min(0, rateRemedy))
+    .optional()
+    .describe("Per second across all processes, in the provider's own unit; 0 means no limit. Default: by type."),
+  base_url: urlSetting.optional().describe("Takes the place of the provider's API address."),
+  max_in_flight: numeric(z.int(inFlightRemedy).min(1, inFlightRemedy))
+    .default(128)
+    .describe("Calls that one process may have open at once."),
+  weight: numeric(z.number(weightRemedy).min(0, weightRemedy))
+    .optional()
+    .describe("Its share of the mail among the providers that have a weight."),
+};
+
+const signingSecret = z
+  .string("give the signing secret, whsec_…")
+  .trim()
+  .refine(
+    (secret) => !secret.startsWith("whsk_") && parseWebhookKey(secret) !== undefined,
+    "copy the whole signing secret (whsec_…) or public key (whpk_…) from the provider's webhook page",
+  );
+
+/** `webhook:` for a provider that signs by Standard Webhooks. */
+export const signedWebhookSetting = z
+  .strictObject({
+    secrets: listSetting(signingSecret, 'list the signing secrets, as in ["whsec_…"]').describe(
+      "Signing secrets (whsec_…) or public keys (whpk_…). List old and new during a rotation.",
+    ),
+  })
+  .optional()
+  .describe("How its webhooks are verified. Without it, none is accepted.");

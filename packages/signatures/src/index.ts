@@ -1,0 +1,3 @@
+export * from "./basic.ts";
+export * from "./sns.ts";
+export * from "./standard-webhooks.ts";
