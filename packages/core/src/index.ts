@@ -9,6 +9,7 @@ export * from "./log.ts";
 export * from "./mail.ts";
 export * from "./message/attempts.ts";
 export * from "./message/audience.ts";
+export * from "./message/controls.ts";
 export * from "./message/doubt.ts";
 export * from "./message/link.ts";
 export * from "./message/state.ts";

@@ -117,6 +117,7 @@ export interface Tables {
     changed_at: Date;
   };
   pauses: { provider: string; reason: string; since: Date };
+  audit_log: { id: Generated<number>; actor: string; action: string; details: object; acted_at: Date };
   webhook_health: {
     provider: string;
     listening_since: Date;

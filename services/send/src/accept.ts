@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import {
+  defaultLifetimeMs,
   describeError,
   domainOf,
   encodeLine,
   explainUnfit,
   groupCommit,
-  hour,
   type Key,
   largeBytes,
   newId,
@@ -24,8 +24,6 @@ export type Acceptance =
 
 /** The one way in. `accepted` follows a durable commit; the same idempotency key and submission give the same id. */
 export type Accept = (key: Key, submission: Submission, idempotencyKey?: string) => Promise<Acceptance>;
-
-export const defaultLifetimeMs = 72 * hour;
 
 function fingerprintOf({ tags, priority, sendAt, expiresAt, onUncertain }: Submission, body: Buffer): string {
   const options = JSON.stringify([tags, priority, sendAt, expiresAt, onUncertain]);

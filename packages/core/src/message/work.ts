@@ -1,6 +1,9 @@
-import { iso, minute, second } from "../clock.ts";
+import { hour, iso, minute, second } from "../clock.ts";
 import { decodeLine, encodeLine, type Line, newLine } from "../routing/line.ts";
 import { isInDoubt, type MessageState, type Stage, type Status } from "./state.ts";
+
+/** How long after it is due a message expires, unless the caller says. */
+export const defaultLifetimeMs = 72 * hour;
 
 const longestBackoffMs = 15 * minute;
 

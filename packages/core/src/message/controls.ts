@@ -1,0 +1,53 @@
+import { iso } from "../clock.ts";
+import { recordOutcome } from "./attempts.ts";
+import { hasExpired, isInDoubt, type MessageState, openAttempt } from "./state.ts";
+import { takenAttempts } from "./status.ts";
+import { defaultLifetimeMs, end, enqueue, hold } from "./work.ts";
+
+// What people may do to a message. Each rule answers whether it applied, and changes nothing if not.
+
+/** Only a message that certainly has not gone out can be canceled. */
+export function cancel(message: MessageState, by: string): boolean {
+  if (message.work?.stage !== "queued" || isInDoubt(message)) return false;
+  end(message, "canceled", `canceled by ${by}`);
+  return true;
+}
+
+/** Whether Waybill has stopped trying, and no provider is known to have the mail. */
+export const isRetriable = (message: MessageState): boolean =>
+  (message.work === null || message.work.stage === "held") &&
+  ["failed", "expired", "rejected", "uncertain"].includes(message.status) &&
+  takenAttempts(message).length === 0;
+
+/** Queues the message afresh, with every provider and both guesses. If it is in doubt, its next attempt is flagged. */
+export function retry(message: MessageState, by: string, now: number): boolean {
+  if (!isRetriable(message)) return false;
+  if (hasExpired(message, now)) message.expires_at = iso(now + defaultLifetimeMs);
+  // The suppression list is asked again just before sending. An erased recipient has no address left to ask about.
+  if (message.erased_at === null) for (const recipient of message.recipients) recipient.status_reason = null;
+  message.retried_after = message.attempts.length;
+  message.status_reason = `retried by ${by}`;
+  message.provider = null;
+  message.work = null;
+  enqueue(message);
+  return true;
+}
+
+/** Settles a held message by deciding not to send it again. It stays `uncertain`, and late proof still counts. */
+export function dismiss(message: MessageState, by: string): boolean {
+  if (message.work?.stage !== "held") return false;
+  message.status_reason = `${by} decided not to send it again`;
+  message.work = null;
+  return true;
+}
+
+/** Holds an unfinished message that may have gone out without a record, as after a backup is restored. */
+export function doubt(message: MessageState, by: string, now: number): boolean {
+  const notYetDue = message.send_at !== null && Date.parse(message.send_at) > now;
+  if (message.work === null || notYetDue || takenAttempts(message).length > 0) return false;
+  const open = openAttempt(message);
+  if (open) recordOutcome(message, open, { kind: "uncertain", reason: "was being called when the mail was held" }, now);
+  message.doubted_at ??= iso(now);
+  hold(message, `${by} said that it may have gone out already`, now);
+  return true;
+}

@@ -1,0 +1,53 @@
+import { canonicalAddress, firstIdAt, type Status } from "@waybill/core";
+import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
+import type { Tables } from "./tables.ts";
+
+/** Every part that is given must match. */
+export interface MessageFilter {
+  ids?: string[];
+  /** In any spelling. */
+  recipient?: string;
+  providerMessageId?: string;
+  /** Any part of it, in any case. */
+  subject?: string;
+  tags?: Record<string, string>;
+  statuses?: Status[];
+  /** The provider that took it or, if none did, one that was tried. */
+  provider?: string;
+  app?: string;
+  /** Accepted at or after, in Unix milliseconds. */
+  since?: number;
+  /** Accepted before. */
+  until?: number;
+}
+
+type Messages = ExpressionBuilder<Tables & { m: Tables["outbound_messages"] }, "m">;
+
+/** The condition for a query on `outbound_messages as m`. */
+export const matching =
+  (filter: MessageFilter) =>
+  (eb: Messages): Expression<SqlBool> => {
+    const { ids, recipient, providerMessageId, subject, tags, statuses, provider, app, since, until } = filter;
+    const attempts = eb.selectFrom("send_attempts as a").select("a.message_id");
+    const conditions: Expression<SqlBool>[] = [];
+    if (ids) conditions.push(sql`m.id = any(${ids}::uuid[])`);
+    if (recipient !== undefined) {
+      const recipients = eb.selectFrom("message_recipients").select("message_id");
+      conditions.push(eb("m.id", "in", recipients.where("address", "=", canonicalAddress(recipient))));
+    }
+    if (providerMessageId !== undefined) {
+      conditions.push(eb("m.id", "in", attempts.where("a.provider_message_id", "=", providerMessageId)));
+    }
+    if (subject !== undefined) conditions.push(sql`strpos(lower(m.subject), lower(${subject})) > 0`);
+    if (tags) conditions.push(sql`m.tags @> ${JSON.stringify(tags)}::jsonb`);
+    if (statuses) conditions.push(sql`m.status = any(${statuses}::text[])`);
+    if (provider !== undefined) {
+      const tried = eb.exists(attempts.whereRef("a.message_id", "=", "m.id").where("a.provider", "=", provider));
+      conditions.push(eb("m.provider", "=", provider).or(eb("m.provider", "is", null).and(tried)));
+    }
+    if (app !== undefined) conditions.push(eb("m.app", "=", app));
+    // An id begins with the time of acceptance, so the primary key serves for time as well.
+    if (since !== undefined) conditions.push(eb("m.id", ">=", firstIdAt(since)));
+    if (until !== undefined) conditions.push(eb("m.id", "<", firstIdAt(until)));
+    return eb.and(conditions);
+  };
