@@ -3,6 +3,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promise
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { licenceNotices } from "./licences.js";
+import { namedExports } from "./named-exports.js";
 
 const root = join(import.meta.dirname, "..");
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
@@ -27,7 +28,12 @@ const { outputFiles, metafile } = await build({
   logLevel: "warning",
 });
 
-const files = new Map(outputFiles.map(({ path, contents }) => [path, contents]));
+const files = new Map(outputFiles.map(({ path, text }) => [path, text]));
+for (const [output, { entryPoint }] of Object.entries(metafile.outputs)) {
+  if (metafile.inputs[entryPoint]?.format !== "cjs") continue;
+  const chunk = resolve(root, output);
+  files.set(chunk, files.get(chunk) + (await namedExports(chunk, join(root, entryPoint))));
+}
 files.set(join(outdir, "THIRD-PARTY-NOTICES.txt"), await licenceNotices(root, Object.keys(metafile.inputs)));
 
 // Each file is replaced in one step, and old ones go last, so a build does not break a command that is starting.

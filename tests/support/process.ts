@@ -10,7 +10,7 @@ import { afterAll, vi } from "vitest";
 const root = join(import.meta.dirname, "../..");
 const folders = [];
 const processes = new Set();
-let building;
+let building: Promise<string> | undefined;
 
 afterAll(async () => {
   await Promise.all([...processes].map((running) => running.stop("SIGKILL")));

@@ -19,7 +19,7 @@ export async function createLog(level: keyof Log, stream: NodeJS.WriteStream = p
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label: string) => ({ level: label }) },
   };
-  if (!stream.isTTY) return pino(options, stream);
+  if (!stream.isTTY) return pino<never>(options, stream);
   const { default: pretty } = await import("pino-pretty");
-  return pino(options, pretty({ destination: stream, singleLine: true, ignore: "pid,hostname" }));
+  return pino<never>(options, pretty({ destination: stream, singleLine: true, ignore: "pid,hostname" }));
 }

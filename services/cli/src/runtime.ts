@@ -42,7 +42,7 @@ async function openContext(config: Config, options: RuntimeOptions, teardown: Te
 
   const providers = [];
   for (const entry of config.providers) {
-    const provider = await createProvider(entry, { clock });
+    const provider = createProvider(entry, { clock });
     teardown.add(() => provider.adapter.close());
     providers.push(provider);
   }
