@@ -30,9 +30,9 @@ export interface Sandbox {
 /** The sandbox is a long-lived process, so its providers forget their oldest mail. */
 const simulatorMemory = { keepMail: false, historyLimit: 100_000 };
 
-/** Left to itself, the AWS SDK reads the user's profile, whose settings could point it away from the simulator. */
+/** Left to itself, the AWS SDK reads the user's profile and credentials. `AWS_SDK_JS_*` only switch its notices. */
 function hideAwsSettings(): void {
-  for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete process.env[name];
+  for (const name of Object.keys(process.env)) if (/^AWS_(?!SDK_JS_)/.test(name)) delete process.env[name];
   Object.assign(process.env, {
     AWS_ACCESS_KEY_ID: "sandbox",
     AWS_SECRET_ACCESS_KEY: "sandbox",
