@@ -36,10 +36,12 @@ export interface AccountOptions {
   webhookConcurrency?: number;
   /** False leaves `Copy.mail` out, for big runs. Default true. */
   keepMail?: boolean;
-  /** How many copies, request times, keys and events to remember; the oldest go first. Default: all. */
+  /** How many copies, request times, keys and events to remember; the oldest go first. Default 100,000. */
   historyLimit?: number;
   /** SES: the SNS signature version. Default 1, as for a new topic. */
   snsSignatureVersion?: 1 | 2;
+  /** SES: 1,024 makes a signature several times cheaper, for big runs. Default 2,048, as at AWS. */
+  snsKeyBits?: 1024 | 2048;
   /** SES: starts with a subscription confirmation, and publishes only once it is confirmed. Default false. */
   snsConfirmSubscription?: boolean;
   /** SES: the topic's delivery policy. Default: AWS's, 3 retries 20 s apart. */
@@ -70,8 +72,10 @@ export interface Account {
   readonly faults: readonly Fault[];
   /** Replaces the set of faults; none means healthy. Calls that were hanging are cut when their fault ends. */
   setFaults(...names: Fault[]): Promise<void>;
-  /** Every copy that the account took, oldest first. */
+  /** Every copy that the account took, oldest first, up to `historyLimit`. */
   readonly copies: readonly Copy[];
+  /** Counts forgotten copies too. */
+  readonly copyCount: number;
   /** Send calls that reached the account, whatever it answered. A batch is one call. */
   readonly requests: { readonly count: number; readonly times: readonly number[] };
   /** Events whose webhook got a 2xx, once each. */
@@ -114,7 +118,9 @@ export interface Copy {
   readonly recipients: readonly string[];
   /** The provider's tags or metadata. */
   readonly tags: Readonly<Record<string, string>>;
-  /** Absent under `keepMail: false`. */
+  /** What else the send asked of the provider, such as tracking or a stream. */
+  readonly settings: object;
+  /** Absent under `keepMail: false`, and once the account has taken 128 MB of newer mail. */
   readonly mail?: Mail;
 }
 

@@ -1,0 +1,12 @@
+import { accountsOf, type StartAccount } from "../account.ts";
+import { bird } from "./bird/index.ts";
+import { postmark } from "./postmark/index.ts";
+import { resend } from "./resend/index.ts";
+import { ses } from "./ses/index.ts";
+
+export const providers = new Map<string, StartAccount>([
+  ["ses", accountsOf(ses)],
+  ["postmark", accountsOf(postmark)],
+  ["resend", accountsOf(resend)],
+  ["bird", accountsOf(bird)],
+]);

@@ -1,0 +1,50 @@
+import type { EventType } from "./types.ts";
+
+/** What happens after `sent`, by the word that a recipient's local part starts with. */
+const scripts = new Map<string, readonly EventType[]>([
+  ["bounce", ["bounce"]],
+  ["softbounce", ["softbounce"]],
+  ["block", ["block"]],
+  ["complaint", ["delivered", "complaint"]],
+  ["defer", ["deferred"]],
+  ["suppressed", ["suppressed"]],
+  ["open", ["delivered", "open"]],
+  ["click", ["delivered", "open", "click"]],
+]);
+
+const PLACEHOLDER_DOMAIN = /(@(example\.(com|net|org|edu)|test\.com)|\.(test|example|invalid|localhost))$/i;
+
+function firstWord(email: string): string {
+  return /^[a-z]*/i.exec(email)?.[0].toLowerCase() ?? "";
+}
+
+export function scriptFor(email: string): readonly EventType[] {
+  return scripts.get(firstWord(email)) ?? ["delivered"];
+}
+
+export function isSuppressed(email: string): boolean {
+  return firstWord(email) === "suppressed";
+}
+
+export function playsInvalid(email: string): boolean {
+  return firstWord(email) === "invalid";
+}
+
+export function isPlaceholder(email: string): boolean {
+  return PLACEHOLDER_DOMAIN.test(email);
+}
+
+/** What the recipient's side says and does, in the same words whichever provider reports it. */
+export const smtpReplies = {
+  delivered: { code: "250", status: "2.0.0", text: "250 2.0.0 message queued" },
+  deferred: { code: "451", status: "4.3.0", text: "451 4.3.0 try again later" },
+  bounce: { code: "550", status: "5.1.1", text: "550 5.1.1 no such mailbox" },
+  softbounce: { code: "552", status: "5.2.2", text: "552 5.2.2 mailbox is full" },
+  block: { code: "554", status: "5.7.1", text: "554 5.7.1 sending host is on a blocklist" },
+} as const;
+
+export const reader = {
+  ipAddress: "203.0.113.7",
+  userAgent: "Mozilla/5.0 (X11; Linux x86_64)",
+  link: "https://shop.example/reset?token=simulated-secret",
+} as const;
