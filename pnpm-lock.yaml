@@ -118,6 +118,10 @@ importers:
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
+    devDependencies:
+      kysely:
+        specifier: ~0.28.21
+        version: 0.28.21
 
   packages/signatures:
     dependencies:
