@@ -320,6 +320,9 @@ importers:
       pg:
         specifier: ^8.23.1
         version: 8.23.1
+      standardwebhooks:
+        specifier: ^1.4.2
+        version: 1.4.2
 
 packages:
 
