@@ -19,7 +19,10 @@ export function decodeAddressList(text: string): Address[] | undefined {
   if (isAcceptable(text)) return [{ email: text }];
   if (/[\r\n]/.test(text)) return undefined;
   const addresses = toAddresses(addressParser(text));
-  return addresses.length > 0 && addresses.every(({ email }) => isAcceptable(email)) ? addresses : undefined;
+  // The parser forgives a comma too many or too few, such as an unquoted one in a name. A provider does not.
+  const items = text.replace(/"([^"\\]|\\.)*"/g, "").split(",");
+  const wellFormed = items.length === addresses.length && items.every((item) => item.split("@").length === 2);
+  return wellFormed && addresses.every(({ email }) => isAcceptable(email)) ? addresses : undefined;
 }
 
 /** Undefined unless the text is exactly one acceptable address. */

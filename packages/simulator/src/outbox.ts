@@ -40,7 +40,9 @@ export class Outbox {
   readonly #concurrency: number;
   readonly #retryScale: number;
   readonly #agent = new Agent({ headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
+  // A doubled post ends twice, and is listed once.
   readonly #acknowledgedPosts = new WeakSet<Post>();
+  readonly #abandonedPosts = new WeakSet<Post>();
   // A queue made of two stacks, since taking from the front of a long array is slow.
   #arriving: Job[] = [];
   #leaving: Job[] = [];
@@ -158,7 +160,8 @@ export class Outbox {
   }
 
   #abandon(post: Post): void {
-    if (this.#acknowledgedPosts.has(post)) return;
+    if (this.#acknowledgedPosts.has(post) || this.#abandonedPosts.has(post)) return;
+    this.#abandonedPosts.add(post);
     for (const event of post.events) this.abandoned.add(event);
   }
 }

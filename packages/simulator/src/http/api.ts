@@ -54,7 +54,7 @@ export interface Api<Settings extends object> {
   authenticate(request: Request): void;
   /** POST handlers, by path. */
   sends: Record<string, SendHandler<Settings>>;
-  /** GET handlers, by path. A `*` matches one segment, which the handler gets decoded. They return a 200's body. */
+  /** By method and path. A `*` matches one segment, which the handler gets decoded. They return a 200's body. */
   reads: Record<string, (request: Request, segment: string) => unknown>;
   idempotency?: IdempotencyRules;
   errors: {

@@ -50,8 +50,7 @@ export class Calls<Settings extends object> {
   }
 
   #read(request: Request): Reply {
-    if (request.method !== "GET") return this.#api.errors.notFound();
-    const segments = request.path.split("/");
+    const segments = `${request.method} ${request.path}`.split("/");
     for (const [pattern, handler] of Object.entries(this.#api.reads)) {
       const parts = pattern.split("/");
       if (parts.length === segments.length && parts.every((part, index) => part === "*" || part === segments[index])) {

@@ -50,17 +50,17 @@ export function readsFor(backend: Backend<BirdSettings>, workspaceId: string): A
   });
 
   return {
-    "/v1/email/messages": (request) => {
+    "GET /v1/email/messages": (request) => {
       const tags = Object.fromEntries(request.query.getAll("tag").map((tag) => tag.split(":")));
       return page(request, backend.searchable.withTags(tags), message);
     },
-    "/v1/email/messages/*": (_, id) =>
+    "GET /v1/email/messages/*": (_, id) =>
       message(backend.searchable.withId(id) ?? refuse(error(random, "NotFound", "No such message."))),
-    "/v1/email/domains": (request) => {
+    "GET /v1/email/domains": (request) => {
       const name = request.query.get("name");
       if (name === null) return page(request, backend.listDomains(), domain);
       return page(request, backend.isVerified(name) ? [name] : [], domain);
     },
-    "/v1/webhooks": (request) => page(request, backend.outbox.url ? [backend.outbox.url] : [], webhook),
+    "GET /v1/webhooks": (request) => page(request, backend.outbox.url ? [backend.outbox.url] : [], webhook),
   };
 }

@@ -90,11 +90,11 @@ export function readsFor(
   });
 
   return {
-    "/server": () => server,
-    "/message-streams": () => ({ TotalCount: 1, MessageStreams: [stream] }),
-    "/message-streams/*": (_, id) =>
+    "GET /server": () => server,
+    "GET /message-streams": () => ({ TotalCount: 1, MessageStreams: [stream] }),
+    "GET /message-streams/*": (_, id) =>
       id === STREAM ? stream : refuse(error(1226, "The message stream was not found.")),
-    "/webhooks": (): Models.Webhooks => ({ Webhooks: backend.outbox.url ? [webhook(backend.outbox.url)] : [] }),
-    "/messages/outbound": (request) => search(request, backend),
+    "GET /webhooks": (): Models.Webhooks => ({ Webhooks: backend.outbox.url ? [webhook(backend.outbox.url)] : [] }),
+    "GET /messages/outbound": (request) => search(request, backend),
   };
 }

@@ -96,22 +96,22 @@ export function readsFor(backend: Backend, ratePerSecond: number): Api<object>["
   });
 
   return {
-    "/emails/*": (_, id) =>
+    "GET /emails/*": (_, id) =>
       emailOf(backend.searchable.withId(id) ?? refuse(error(404, "not_found", "Email not found"))),
-    "/usage": () => usageOf(backend, ratePerSecond),
-    "/domains": (): ListDomainsResponseSuccess => ({
+    "GET /usage": () => usageOf(backend, ratePerSecond),
+    "GET /domains": (): ListDomainsResponseSuccess => ({
       object: "list",
       has_more: false,
       data: backend.listDomains().map(domain),
     }),
-    "/domains/*": (_, id) => {
+    "GET /domains/*": (_, id) => {
       const found = backend
         .listDomains()
         .map(domain)
         .find((candidate) => candidate.id === id);
       return { object: "domain", records: [], ...(found ?? refuse(error(404, "not_found", "Domain not found"))) };
     },
-    "/webhooks": (): ListWebhooksResponseSuccess => ({
+    "GET /webhooks": (): ListWebhooksResponseSuccess => ({
       object: "list",
       has_more: false,
       data: backend.outbox.url

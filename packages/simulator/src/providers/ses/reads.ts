@@ -21,7 +21,7 @@ function checkConfigurationSet(name: string): void {
 
 export function readsFor(backend: Backend<SesSettings>, topicArn: string): Api<SesSettings>["reads"] {
   return {
-    "/v2/email/account": (): GetAccountResponse => ({
+    "GET /v2/email/account": (): GetAccountResponse => ({
       SendingEnabled: true,
       ProductionAccessEnabled: !backend.options.sesSandbox,
       EnforcementStatus: "HEALTHY",
@@ -32,7 +32,7 @@ export function readsFor(backend: Backend<SesSettings>, topicArn: string): Api<S
       },
       SuppressionAttributes: { SuppressedReasons: ["BOUNCE", "COMPLAINT"] },
     }),
-    "/v2/email/identities": (): ListEmailIdentitiesResponse => ({
+    "POST /v2/email/list-identities": (): ListEmailIdentitiesResponse => ({
       EmailIdentities: backend.listDomains().map((IdentityName) => ({
         IdentityName,
         IdentityType: "DOMAIN",
@@ -40,7 +40,7 @@ export function readsFor(backend: Backend<SesSettings>, topicArn: string): Api<S
         VerificationStatus: "SUCCESS",
       })),
     }),
-    "/v2/email/identities/*": (_, identity): GetEmailIdentityResponse => {
+    "GET /v2/email/identities/*": (_, identity): GetEmailIdentityResponse => {
       // Only domains are identities here. An address at one may send, yet SES does not find it by itself.
       if (identity.includes("@") || !backend.isVerified(identity)) {
         refuse(error(404, "NotFoundException", `Email identity <${identity}> does not exist.`));
@@ -52,11 +52,14 @@ export function readsFor(backend: Backend<SesSettings>, topicArn: string): Api<S
         DkimAttributes: { SigningEnabled: true, Status: "SUCCESS" },
       };
     },
-    "/v2/email/configuration-sets/*": (_, name): GetConfigurationSetResponse => {
+    "GET /v2/email/configuration-sets/*": (_, name): GetConfigurationSetResponse => {
       checkConfigurationSet(name);
       return { ConfigurationSetName: name, SendingOptions: { SendingEnabled: true } };
     },
-    "/v2/email/configuration-sets/*/event-destinations": (_, name): GetConfigurationSetEventDestinationsResponse => {
+    "GET /v2/email/configuration-sets/*/event-destinations": (
+      _,
+      name,
+    ): GetConfigurationSetEventDestinationsResponse => {
       checkConfigurationSet(name);
       return {
         EventDestinations: [
