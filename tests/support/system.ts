@@ -92,9 +92,16 @@ export async function queryRows(db, text) {
  * The whole system in this process, on a fresh store, with simulated providers.
  *
  * `accounts` are the simulator's, in order of preference. `config` replaces top-level settings of `waybill.yaml`, and
- * `provider` adds settings to providers by name. The system and the simulator share `clock`.
+ * `provider` adds settings to providers by name. The system and the simulator share `clock`. `services` runs
+ * only those.
  */
-export function startSystem({ accounts = defaultAccounts, clock = systemClock, log = silentLog, ...changes } = {}) {
+export function startSystem({
+  accounts = defaultAccounts,
+  clock = systemClock,
+  log = silentLog,
+  services: only = undefined,
+  ...changes
+} = {}) {
   return withTeardown(async (teardown) => {
     const store = await testStore();
     teardown.add(store.cleanup);
@@ -104,13 +111,13 @@ export function startSystem({ accounts = defaultAccounts, clock = systemClock, l
     const settings = settingsFor(store, simulator, changes);
     const config = checkConfig(settings, "waybill.yaml");
     const runtimes = [];
-    for (const services of processesFor(settings)) {
+    for (const services of only ? [only] : processesFor(settings)) {
       const runtime = await startWaybill(config, { services, clock, log });
       teardown.add(runtime.stop);
       runtimes.push(runtime);
     }
     const urls = Object.assign({}, ...runtimes.map((runtime) => runtime.urls));
-    simulator.postWebhooksTo(urls.intake);
+    if (urls.intake) simulator.postWebhooksTo(urls.intake);
 
     const { db } = runtimes[0].context;
     return {
@@ -121,7 +128,10 @@ export function startSystem({ accounts = defaultAccounts, clock = systemClock, l
       intakeUrl: urls.intake,
       keys,
       /** A `waybill.yaml` that points a command at this system. */
-      settings: { ...settings, listen: { api: new URL(urls.api).host, intake: new URL(urls.intake).host } },
+      settings: {
+        ...settings,
+        listen: { api: new URL(urls.api).host, intake: urls.intake && new URL(urls.intake).host },
+      },
       /** For `startWaybill`, to add a process. */
       config,
       runtimes,

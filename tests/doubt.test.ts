@@ -1,0 +1,173 @@
+import { day, iso, minute, second } from "@waybill/core";
+import { describe, expect, test } from "vitest";
+import { accountsOf, startTimeline, trail } from "./support/timeline.ts";
+
+const isHeld = (message) => message.status_reason?.startsWith("held:");
+
+describe("a provider takes the mail and drops the connection", () => {
+  test.each([
+    ["ses", "event", []],
+    ["postmark", "lookup", ["no-webhooks"]],
+    ["bird", "lookup", ["no-webhooks"]],
+    ["resend", "repeat", ["no-webhooks"]],
+  ])("%s is proved to have it by %s, and there is one copy", async (type, proof, faults) => {
+    const system = await startTimeline({ accounts: accountsOf(type, "postmark") });
+    const primary = system.account("primary");
+    await primary.setFaults("drop", "no-webhooks");
+    const id = await system.send();
+    await system.until(id, "uncertain");
+    await primary.setFaults(...faults);
+    if (proof === "event") primary.emit(primary.copies[0], "sent");
+
+    await system.reach(id, "sent", { stepMs: 100 });
+    await system.pass(2 * minute, { stepMs: 10 * second });
+    expect(await system.message(id)).toMatchObject({
+      possible_duplicate: false,
+      provider: "primary",
+      provider_message_id: primary.copies[0].providerMessageId,
+      attempts: [{ outcome: "accepted", proof }],
+    });
+    expect(system.copiesOf(id)).toHaveLength(1);
+  });
+
+  test.each(["ses", "postmark", "resend", "bird"])("%s doubles nothing while the fault lasts", async (type) => {
+    const system = await startTimeline({ accounts: accountsOf(type, "postmark") });
+    await system.account("primary").setFaults("drop");
+    const ids = await system.sendMany(20);
+    await system.drain({ stepMs: 100 });
+    expect(ids.map((id) => system.copiesOf(id).length)).toEqual(ids.map(() => 1));
+    expect(await system.count("outbound_messages where possible_duplicate")).toBe(0);
+  });
+});
+
+describe("with no evidence at all", () => {
+  async function startBlind(options) {
+    const system = await startTimeline(options);
+    for (const account of system.simulator.accounts.slice(0, options.blind ?? 1)) {
+      await account.setFaults("drop", "no-evidence");
+    }
+    return system;
+  }
+
+  test.each(["ses", "postmark", "resend", "bird"])("resend after %s makes one more copy, flagged", async (type) => {
+    const system = await startBlind({ accounts: accountsOf(type, "postmark") });
+    const id = await system.send();
+    const message = await system.reach(id, "delivered", { stepMs: 2 * second });
+    expect(trail(message)).toEqual(["primary uncertain", "standby accepted"]);
+    expect(Date.parse(message.attempts[1].started_at)).toBeGreaterThanOrEqual(
+      Date.parse(message.attempts[0].finished_at) + 30 * second,
+    );
+    expect(message.possible_duplicate).toBe(true);
+    expect(system.copiesOf(id)).toHaveLength(2);
+  });
+
+  test("there are never more than three copies, also with a single provider", async () => {
+    const system = await startBlind({ accounts: accountsOf("ses") });
+    const id = await system.send();
+    await system.reach(id, isHeld, { stepMs: 2 * second });
+    await system.pass(4 * day, { stepMs: day / 2 });
+    expect(await system.message(id)).toMatchObject({ status: "uncertain", possible_duplicate: true });
+    expect(system.copiesOf(id)).toHaveLength(3);
+  });
+
+  test("hold makes no copy, outlasts expiry, and ends when proof comes", async () => {
+    const system = await startBlind({ failover: { on_uncertain: "hold" } });
+    const id = await system.send({ expires_at: iso(system.clock.now() + 5 * minute) });
+    await system.reach(id, isHeld, { stepMs: 2 * second });
+    await system.pass(10 * minute, { stepMs: minute });
+    expect((await system.message(id)).status).toBe("uncertain");
+
+    const primary = system.account("primary");
+    await primary.setFaults();
+    primary.emit(primary.copies[0], "delivered");
+    expect(await system.reach(id, "delivered")).toMatchObject({ possible_duplicate: false, status_reason: null });
+    expect(system.copiesOf(id)).toHaveLength(1);
+  });
+
+  test("a held message is still looked up", async () => {
+    const system = await startBlind({ accounts: accountsOf("postmark", "ses") });
+    const id = await system.send({ on_uncertain: "hold" });
+    await system.reach(id, isHeld, { stepMs: 2 * second });
+    await system.account("primary").setFaults("no-webhooks");
+    expect((await system.reach(id, "sent", { stepMs: 5 * second })).attempts).toMatchObject([{ proof: "lookup" }]);
+  });
+
+  test("a message in doubt does not read failed when the next provider refuses it", async () => {
+    const system = await startBlind({ accounts: accountsOf("ses", "postmark") });
+    await system.account("primary").setFaults("hang");
+    const id = await system.send({ to: "invalid@customer.example" });
+    await expect.poll(() => system.account("primary").requests.count).toBe(1);
+    await system.account("primary").setFaults();
+    const message = await system.reach(id, isHeld, { stepMs: 2 * second });
+    expect(trail(message)).toEqual(["primary uncertain", "standby refused"]);
+    expect(message.status).toBe("uncertain");
+  });
+
+  test("a message in doubt does not read expired when no provider is left", async () => {
+    const system = await startBlind({ accounts: accountsOf("ses") });
+    const id = await system.send({ expires_at: iso(system.clock.now() + 2 * minute) });
+    await system.until(id, "uncertain");
+    await system.account("primary").setFaults("down");
+    expect((await system.reach(id, isHeld, { stepMs: 5 * second })).status).toBe("uncertain");
+  });
+
+  test("late evidence corrects the log", async () => {
+    const system = await startBlind({});
+    const id = await system.send();
+    await system.reach(id, "delivered", { stepMs: 2 * second });
+    const primary = system.account("primary");
+    await primary.setFaults();
+    primary.emit(primary.copies[0], "delivered");
+    const message = await system.reach(id, ({ attempts }) => attempts[0].proof === "event");
+    expect(trail(message)).toEqual(["primary accepted", "standby accepted"]);
+  });
+});
+
+test("a call that never arrived is sent by its repeat, once", async () => {
+  const system = await startTimeline({ accounts: accountsOf("resend", "ses"), failover: { timeout: "10s" } });
+  const primary = system.account("primary");
+  await primary.setFaults("hang");
+  const id = await system.send();
+  await expect.poll(() => primary.requests.count).toBe(1);
+  system.clock.advance(11 * second);
+  await system.until(id, "uncertain");
+  await primary.setFaults();
+  system.clock.advance(second);
+  expect(await system.until(id, ["sent", "delivered"])).toMatchObject({
+    possible_duplicate: false,
+    attempts: [{ provider: "primary", outcome: "accepted" }],
+  });
+  expect(system.copiesOf(id)).toHaveLength(1);
+});
+
+describe("a batch in doubt", () => {
+  async function doubtBatch(fields) {
+    const system = await startTimeline({ accounts: accountsOf("resend", "ses") });
+    const primary = system.account("primary");
+    await primary.setFaults("drop", "no-webhooks");
+    const sendAt = system.clock.now() + second;
+    const ids = await system.sendMany(5, (index) => ({ send_at: iso(sendAt), ...fields(index, sendAt) }));
+    system.clock.advance(second);
+    for (const id of ids) await system.until(id, "uncertain");
+    expect(primary.requests.count).toBe(1);
+    await primary.setFaults("no-webhooks");
+    return { system, primary, ids };
+  }
+
+  test("is repeated whole, which proves every member", async () => {
+    const { system, primary, ids } = await doubtBatch(() => ({}));
+    await system.drain();
+    expect(primary.requests.count).toBe(2);
+    expect(ids.map((id) => system.copiesOf(id).length)).toEqual([1, 1, 1, 1, 1]);
+    expect(await system.count("send_attempts where proof = 'repeat'")).toBe(5);
+  });
+
+  test("is not repeated once a member has expired", async () => {
+    const { system, primary, ids } = await doubtBatch((index, at) =>
+      index === 0 ? { expires_at: iso(at + 500) } : {},
+    );
+    expect((await system.reach(ids[1], "delivered", { stepMs: 2 * second })).possible_duplicate).toBe(true);
+    expect((await system.reach(ids[0], isHeld)).status).toBe("uncertain");
+    expect(primary.requests.count).toBe(1);
+  });
+});

@@ -1,0 +1,100 @@
+import { onTestFinished, vi } from "vitest";
+import { manualClock } from "./clock.ts";
+import { startSystem } from "./system.ts";
+
+/**
+ * A system for one test, on a clock that moves only when told. Calls get a long timeout unless `failover` says
+ * otherwise, so that moving the clock cannot cut one short by accident.
+ */
+export async function startTimeline({ failover = {}, config = {}, ...options } = {}) {
+  const clock = manualClock();
+  const system = await startSystem({
+    ...options,
+    clock,
+    config: { ...config, failover: { timeout: "1h", ...failover } },
+  });
+  onTestFinished(async () => {
+    // Shutdown waits for open calls, and on this clock their deadlines would never come.
+    await Promise.all(system.simulator.accounts.map((account) => account.setFaults("down")));
+    await system.stop();
+  });
+
+  const count = async (from) => (await system.rows(`select count(*) from ${from}`))[0].count;
+
+  /** Moves the clock in steps until `check` stops throwing. It waits for open calls unless they are meant to hang. */
+  const runUntil = (check, { stepMs = 500, hanging = false } = {}) =>
+    vi.waitFor(
+      async () => {
+        try {
+          return await check();
+        } catch (error) {
+          if (hanging || (await count("send_attempts where outcome is null")) === 0) clock.advance(stepMs);
+          throw error;
+        }
+      },
+      { timeout: 45_000, interval: 5 },
+    );
+
+  const until = (check, describe, options) =>
+    runUntil(async () => {
+      const result = await check();
+      if (!result) throw new Error(`Still waiting for ${await describe()}`);
+      return result;
+    }, options);
+
+  const health = async (name) =>
+    (await system.rows(`select health from provider_health where provider = '${name}'`))[0].health;
+
+  return {
+    ...system,
+    clock,
+    count,
+    runUntil,
+    health,
+    sendMany: (total, fields = () => ({})) =>
+      Promise.all(Array.from({ length: total }, (_, i) => system.send(fields(i)))),
+    /** Gives the message once it satisfies `wanted`, a status or a predicate. */
+    reach: (id, wanted, options) =>
+      until(
+        async () => {
+          const message = await system.message(id);
+          return (typeof wanted === "function" ? wanted(message) : message.status === wanted) && message;
+        },
+        async () => `${wanted}: ${JSON.stringify(await system.message(id))}`,
+        options,
+      ),
+    reachHealth: (name, wanted, options) =>
+      until(
+        async () => (await health(name)) === wanted,
+        () => `${name} to be ${wanted}`,
+        options,
+      ),
+    drain: (options) =>
+      until(
+        async () => (await count("outbox")) === 0,
+        () => "an empty outbox",
+        options,
+      ),
+    pass(ms, options) {
+      const end = clock.now() + ms;
+      return until(
+        () => clock.now() >= end,
+        () => "time to pass",
+        options,
+      );
+    },
+    /** The copies of a message that left any provider. */
+    copiesOf: (id) =>
+      system.simulator.accounts.flatMap(({ copies }) => copies.filter((copy) => copy.waybillId === id && copy.left)),
+  };
+}
+
+/** A message's attempts as "provider outcome". */
+export const trail = (message) => message.attempts.map(({ provider, outcome }) => `${provider} ${outcome}`);
+
+/** Accounts named primary, standby and third. Each is a type, or the simulator's options. */
+export const accountsOf = (...types) =>
+  types.map((type, index) => ({
+    name: ["primary", "standby", "third"][index],
+    ...(typeof type === "string" ? { type } : type),
+  }));
