@@ -89,7 +89,7 @@ function contradicts(extension: string, type: string): boolean {
 
 function attachmentsProblem(can: Capabilities, attachments: Attachment[]): string | undefined {
   for (const [index, { filename, content_type }] of attachments.entries()) {
-    const field = `attachments.${index}`;
+    const field = `attachments[${index}]`;
     const extension = /\.([^.]+)$/.exec(filename)?.[1]?.trim().toLowerCase() ?? "";
     const type = content_type.replace(/;.*/, "").trim().toLowerCase();
     if (can.refusedExtensions?.includes(extension)) return `${field}.filename: refuses .${extension} files`;

@@ -26,6 +26,8 @@ export function createSesClient(config: SesConfig, transport: Transport): SesCli
   const senders = new WeakMap<object, (request: SignedRequest) => Promise<Exchange>>();
 
   const loading = preload(async () => {
+    // The SDK warns on Node 20 about its own later releases. Ours is pinned, and the warning would break up JSON logs.
+    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
     const sdk = await import("@aws-sdk/client-sesv2");
     const client = new sdk.SESv2Client({
       region,
