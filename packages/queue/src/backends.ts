@@ -4,23 +4,40 @@ import type { Database } from "@waybill/store";
 import {
   createPostgresBackend,
   DEFAULT_SCHEMA,
+  type JobsOptions,
   Queue,
-  type QueueOptions,
   runMigrations,
   Worker,
   type WorkerOptions,
 } from "bullmq";
 import { Redis } from "ioredis";
 
+export interface JobQueue {
+  add(name: string, data: object, options: JobsOptions): Promise<unknown>;
+  on(event: "error", listener: (error: Error) => void): this;
+  close(): Promise<void>;
+}
+
+export interface JobWorker {
+  on(event: "completed", listener: () => void): this;
+  on(event: "error", listener: (error: Error) => void): this;
+  waitUntilReady(): Promise<unknown>;
+  run(): Promise<void>;
+  close(force?: boolean): Promise<void>;
+}
+
 /** Where BullMQ keeps its jobs. */
 export interface Backend {
   /** Resolves once queues and workers can be created. Call it again after a failure. */
   ready(): Promise<void>;
-  createQueue(topic: string, options: Omit<QueueOptions, "connection">): Queue;
-  createWorker(topic: string, options: Omit<WorkerOptions, "connection">): Worker;
+  createQueue(topic: string): JobQueue;
+  createWorker(topic: string, options: Omit<WorkerOptions, "connection">): JobWorker;
+  /** Deletes BullMQ's history of jobs, which nothing here reads. */
+  dropEvents(): Promise<unknown>;
   close(): Promise<void>;
 }
 
+const idleBlockSeconds = 3;
 const doNothing = async (): Promise<void> => {};
 
 export function redisBackend(url: string, prefix: string, onAway: (error: Error) => void, onBack: () => void): Backend {
@@ -29,7 +46,8 @@ export function redisBackend(url: string, prefix: string, onAway: (error: Error)
     maxRetriesPerRequest: null,
     retryStrategy: (tries) => Math.min(tries * 100, second),
     connectTimeout: 3 * second,
-    keepAlive: 10 * second,
+    // Gives up a connection that went silent. It must exceed the time for which an idle worker blocks.
+    socketTimeout: (idleBlockSeconds + 2) * second,
     disconnectTimeout: 0,
   });
   connection.on("error", onAway).on("ready", onBack);
@@ -37,8 +55,11 @@ export function redisBackend(url: string, prefix: string, onAway: (error: Error)
     async ready() {
       if (connection.status !== "ready") await once(connection, "ready");
     },
-    createQueue: (topic, options) => new Queue(topic, { ...options, connection, prefix }),
-    createWorker: (topic, options) => new Worker(topic, doNothing, { ...options, connection, prefix }),
+    createQueue: (topic) => new Queue(topic, { connection, prefix, streams: { events: { maxLen: 10 } } }),
+    createWorker: (topic, options) =>
+      new Worker(topic, doNothing, { ...options, connection, prefix, drainDelay: idleBlockSeconds }),
+    // Redis trims them itself, to `maxLen`.
+    dropEvents: doNothing,
     close: async () => connection.disconnect(),
   };
 }
@@ -46,8 +67,6 @@ export function redisBackend(url: string, prefix: string, onAway: (error: Error)
 export function postgresBackend(database: Database): Backend {
   // Each worker keeps one connection to listen on. A prompt is not worth a wait for the disk.
   const pool = database.openPool({ size: 4, parameters: { search_path: DEFAULT_SCHEMA, synchronous_commit: "off" } });
-  const connection = pool as never;
-  const factory = createPostgresBackend as never;
 
   async function createTables(): Promise<void> {
     const client = await pool.connect();
@@ -63,8 +82,10 @@ export function postgresBackend(database: Database): Backend {
       });
       return tables;
     },
-    createQueue: (topic, options) => new Queue(topic, { ...options, connection }, factory),
-    createWorker: (topic, options) => new Worker(topic, doNothing, { ...options, connection }, factory),
+    createQueue: (topic) => new Queue(topic, { connection: pool }, createPostgresBackend),
+    createWorker: (topic, options) =>
+      new Worker(topic, doNothing, { ...options, connection: pool }, createPostgresBackend),
+    dropEvents: () => pool.query("delete from event"),
     close: () => pool.end(),
   };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Clock, second } from "@waybill/core";
 import type { Database } from "@waybill/store";
-import { type Backend, postgresBackend, redisBackend } from "./backends.ts";
+import { type JobQueue, type JobWorker, postgresBackend, redisBackend } from "./backends.ts";
 
 export interface BrokerSettings {
   database: Database;
@@ -21,24 +21,26 @@ export interface Broker {
 
 /** BullMQ ignores a job whose id it already has, so a topic holds one job at most, even when nobody listens. */
 const jobOptions = { jobId: "prompt", removeOnComplete: true, removeOnFail: true };
-const queueOptions = { streams: { events: { maxLen: 10 } } };
 /** A job whose worker died blocks its topic until it is found stalled. */
 const workerOptions = { lockDuration: 5 * second, stalledInterval: 5 * second, runRetryDelay: second };
 
+const addsBetweenDrops = 100;
 const retryMs = second;
 const closeGraceMs = 500;
 
 export function openBroker({ database, redisUrl, prefix, clock, onAway, onBack }: BrokerSettings): Broker {
   const backend = redisUrl ? redisBackend(redisUrl, prefix, onAway, onBack) : postgresBackend(database);
-  const queues = new Map<string, ReturnType<Backend["createQueue"]>>();
-  const workers: ReturnType<Backend["createWorker"]>[] = [];
+  const queues = new Map<string, JobQueue>();
+  const workers: JobWorker[] = [];
   const cancelRetries = new Map<string, () => void>();
   let closed = false;
+  let adds = 0;
 
   async function add(topic: string): Promise<void> {
     await backend.ready();
+    if (adds++ % addsBetweenDrops === 0) await backend.dropEvents();
     if (closed) return;
-    const queue = queues.get(topic) ?? backend.createQueue(topic, queueOptions).on("error", onAway);
+    const queue = queues.get(topic) ?? backend.createQueue(topic).on("error", onAway);
     queues.set(topic, queue);
     try {
       await queue.add("prompt", {}, jobOptions);
@@ -51,7 +53,7 @@ export function openBroker({ database, redisUrl, prefix, clock, onAway, onBack }
   }
 
   async function work(topic: string, onJob: () => void): Promise<void> {
-    let worker: (typeof workers)[number] | undefined;
+    let worker: JobWorker | undefined;
     try {
       await backend.ready();
       if (closed) return;

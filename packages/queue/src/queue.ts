@@ -106,7 +106,8 @@ export async function openQueue({ database, redisUrl, prefix = "waybill", clock,
   async function close(): Promise<void> {
     const flushed = Promise.all([flush("send"), flush("notify")]);
     if (!away) await Promise.race([flushed, delay(closeGraceMs, undefined, { ref: false })]);
-    await (await loading)?.close();
+    const broker = await loading?.catch(() => undefined);
+    await broker?.close();
   }
 
   return {

@@ -52,7 +52,8 @@ class Connection implements DatabaseConnection {
       }
       return changingCommands.has(command) ? { rows, numAffectedRows: BigInt(rowCount ?? 0) } : { rows };
     } catch (error) {
-      if (error instanceof pg.DatabaseError && !run) this.#examine(error);
+      // For an operator's own query, "read-only transaction" and the like are the answer that they need.
+      if (error instanceof pg.DatabaseError && (!run || error.severity === "FATAL")) this.#examine(error);
       throw this.#failure ?? error;
     }
   }
@@ -61,9 +62,10 @@ class Connection implements DatabaseConnection {
     // These quote the failing row or value, which may be a body, and loggers print every field of an error.
     error.detail = undefined;
     error.where = undefined;
-    if (awayStates.test(error.code ?? "") || error.severity === "PANIC") this.#failure ??= new StoreAwayError(error);
+    if (awayStates.test(error.code ?? "") || error.severity === "PANIC") this.#failure = new StoreAwayError(error);
     // A migration changed the columns of a prepared statement, which would now fail here for ever.
     if (error.routine === "RevalidateCachedQuery") this.#stale = true;
+    if (error.severity === "FATAL") this.#stale = true;
   }
 
   streamQuery(): never {

@@ -23,5 +23,6 @@ export function isStoreAway(error: unknown): boolean {
 
 /** The SQLSTATE of a PostgreSQL error, or the code of a system error. */
 export function errorCode(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === "string" ? code : undefined;
 }

@@ -4,6 +4,7 @@ import type pg from "pg";
 import type { Tables } from "../tables.ts";
 import { createDialect } from "./dialect.ts";
 import { openEmbedded } from "./embedded/open.ts";
+import { isStoreAway } from "./errors.ts";
 import type { PoolSettings } from "./pools.ts";
 import { openServer } from "./server.ts";
 
@@ -29,8 +30,7 @@ export interface Database {
 
 const serverConnections = 16;
 
-/** Resolves once the store has answered. Throws `StoreAwayError` or `StoreSetupError` otherwise. */
-export async function openDatabase({ databaseUrl, dataDir, attach = false, log }: DatabaseSettings): Promise<Database> {
+async function connect({ databaseUrl, dataDir, attach = false, log }: DatabaseSettings): Promise<Database> {
   const embedded = !databaseUrl;
   const source = databaseUrl ? openServer(databaseUrl, log) : await openEmbedded({ dataDir, attach, log });
   const pool = source.openPool({ size: embedded ? 1 : serverConnections });
@@ -49,4 +49,15 @@ export async function openDatabase({ databaseUrl, dataDir, attach = false, log }
     throw error;
   }
   return { db, embedded, openPool: source.openPool, close };
+}
+
+/** Resolves once the store has answered. Throws `StoreAwayError` or `StoreSetupError` otherwise. */
+export async function openDatabase(settings: DatabaseSettings): Promise<Database> {
+  try {
+    return await connect(settings);
+  } catch (error) {
+    // The process that we attached to may have been on its way out, which leaves the store to us.
+    if (settings.attach && !settings.databaseUrl && isStoreAway(error)) return connect(settings);
+    throw error;
+  }
 }

@@ -66,7 +66,7 @@ export async function readOnlyQuery(db: Db, text: string): Promise<ReadOnlyResul
       columns = fields.map(({ name }) => name);
       return rows;
     } finally {
-      await client.query(end);
+      await client.query(end).catch(() => {});
     }
   };
   const query: DriverQuery = { ...CompiledQuery.raw(text), run };

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { open, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { createContext, Script } from "node:vm";
 import type { Extension, PGlite } from "@electric-sql/pglite";
 import { StoreSetupError } from "../errors.ts";
 
@@ -11,13 +12,16 @@ const parameters = {
   // PGlite's `fdatasync`, the default, does nothing.
   wal_sync_method: "fsync",
   timezone: "UTC",
+  // At the default, deep recursion overflows the stack of JavaScript before PostgreSQL would refuse it.
+  max_stack_depth: "100kB",
   max_wal_size: "256MB",
   min_wal_size: "64MB",
 };
 
 /** One running PostgreSQL session that takes and returns wire-protocol messages. */
 export interface Engine {
-  exchange(messages: Buffer): Promise<Buffer>;
+  /** Rejects after `limitMs`, and the engine is then fit only for `abandon`. */
+  exchange(messages: Buffer, limitMs?: number): Promise<Buffer>;
   close(): Promise<void>;
   /** Lets go of the files without writing to them, as a crash would. */
   abandon(): void;
@@ -59,7 +63,7 @@ const realFsync: Extension = {
   }),
 };
 
-/** Emscripten reports PostgreSQL's exit status as that of our process. */
+/** Emscripten reports the exit status of `initdb` as that of our process. */
 async function keepingExitCode<T>(work: () => Promise<T>): Promise<T> {
   const { exitCode } = process;
   try {
@@ -75,7 +79,15 @@ async function startPglite(directory: string): Promise<PGlite> {
     ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
     ...Object.entries(parameters).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
   ];
-  return keepingExitCode(() => PGlite.create({ dataDir: directory, startParams, extensions: { realFsync } }));
+  return PGlite.create({ dataDir: directory, startParams, extensions: { realFsync } });
+}
+
+let interruptible: { context: object; script: Script } | undefined;
+
+/** PGlite blocks the thread while it works, so neither our timers nor its `statement_timeout` can end a statement. */
+function interruptAfter<T>(limitMs: number, work: () => T): T {
+  interruptible ??= { context: createContext(), script: new Script("work()") };
+  return interruptible.script.runInContext(Object.assign(interruptible.context, { work }), { timeout: limitMs });
 }
 
 async function syncPath(path: string): Promise<void> {
@@ -88,8 +100,8 @@ async function createFiles(dataDir: string, directory: string): Promise<void> {
   const draft = `${directory}.new`;
   await rm(draft, { recursive: true, force: true });
   fs.mkdirSync(draft, { mode: 0o700 });
-  const pglite = await startPglite(draft);
-  await keepingExitCode(() => pglite.close());
+  const pglite = await keepingExitCode(() => startPglite(draft));
+  await pglite.close();
   fs.chmodSync(draft, 0o700);
 
   const unsynced = [".", ...(await readdir(draft, { recursive: true }))].values();
@@ -123,13 +135,20 @@ export async function startEngine(dataDir: string): Promise<Engine> {
   await refuseForeignFiles(directory);
   const pglite = await startPglite(directory);
   return {
-    async exchange(messages) {
+    async exchange(messages, limitMs) {
       const chunks: Buffer[] = [];
       const onRawData = (bytes: Uint8Array): void => void chunks.push(Buffer.from(bytes));
-      await pglite.execProtocolRawStream(messages, { syncToFs: false, onRawData });
+      const execute = (): Promise<void> => pglite.execProtocolRawStream(messages, { syncToFs: false, onRawData });
+      await (limitMs === undefined ? execute() : interruptAfter(limitMs, execute));
       return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
     },
-    close: () => keepingExitCode(() => pglite.close()),
-    abandon: () => pglite.Module.FS.quit(),
+    close: () => pglite.close(),
+    abandon() {
+      try {
+        pglite.Module._emscripten_force_exit(0);
+      } catch {
+        // Emscripten closes the files, clears its timers, and then reports the exit by throwing.
+      }
+    },
   };
 }

@@ -1,12 +1,12 @@
-import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { accessSync, chmodSync, constants, mkdirSync, readdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Clock, type Log, second, systemClock } from "@waybill/core";
 import type pg from "pg";
-import { StoreSetupError } from "../errors.ts";
+import { errorCode, StoreSetupError } from "../errors.ts";
 import { createPool, idleInTransactionMs, type PoolSettings, type PoolSource } from "../pools.ts";
 import { startEngine } from "./engine.ts";
 import { lockDirectory, OwnerSocket } from "./lock.ts";
-import { SharedSession } from "./session.ts";
+import { guestName, SharedSession } from "./session.ts";
 import { startUpkeep } from "./upkeep.ts";
 
 export interface EmbeddedSettings {
@@ -14,18 +14,19 @@ export interface EmbeddedSettings {
   attach: boolean;
   log: Log;
   clock?: Clock;
+  guestLimitMs?: number;
 }
 
 /** The owner is a client of its own socket too, so that every process and both stores use the same driver. */
-function openSocketPool(dataDir: string, { size, parameters = {} }: PoolSettings, log: Log): pg.Pool {
-  const options = Object.entries({ application_name: "waybill", ...parameters });
+function openSocketPool(dataDir: string, name: string, { size, parameters = {} }: PoolSettings, log: Log): pg.Pool {
+  const options = Object.entries({ application_name: name, ...parameters });
   return createPool(
     {
       stream: () => new OwnerSocket(dataDir),
       // Spelled out so that PG* variables, which are meant for some server, do not apply.
       user: "postgres",
       ssl: false,
-      options: options.map(([name, value]) => `-c ${name}=${value}`).join(" "),
+      options: options.map(([key, value]) => `-c ${key}=${value}`).join(" "),
       max: size,
       idleTimeoutMillis: 0,
       connectionTimeoutMillis: idleInTransactionMs + 15 * second,
@@ -36,18 +37,32 @@ function openSocketPool(dataDir: string, { size, parameters = {} }: PoolSettings
 
 /** A directory that already holds other things keeps its mode. What we put in it is private either way. */
 function createPrivateDirectory(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  if (readdirSync(path).length === 0) chmodSync(path, 0o700);
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    accessSync(path, constants.W_OK);
+    if (readdirSync(path).length === 0 && statSync(path).uid === process.getuid?.()) chmodSync(path, 0o700);
+  } catch (cause) {
+    const remedy = "Choose a directory that this user may write to.";
+    throw new StoreSetupError(`data_dir ${path} cannot be used (${errorCode(cause)}). ${remedy}`, { cause });
+  }
 }
 
 export async function openEmbedded(settings: EmbeddedSettings): Promise<PoolSource> {
-  const { attach, log, clock = systemClock } = settings;
+  const { attach, log, clock = systemClock, guestLimitMs = 30 * second } = settings;
+  if (process.platform === "win32") {
+    throw new StoreSetupError("The embedded store needs Unix sockets. Run Waybill under WSL, or set database_url.");
+  }
   const dataDir = resolve(settings.dataDir);
-  const openPool = (poolSettings: PoolSettings): pg.Pool => openSocketPool(dataDir, poolSettings, log);
   createPrivateDirectory(dataDir);
 
-  const session = new SharedSession(() => startEngine(dataDir), clock, log);
+  const session = new SharedSession({
+    startEngine: () => startEngine(dataDir),
+    guestLimitMs: attach ? undefined : guestLimitMs,
+    clock,
+    log,
+  });
   const unlock = await lockDirectory(dataDir, (socket) => session.accept(socket));
+  const openPool = (pool: PoolSettings): pg.Pool => openSocketPool(dataDir, unlock ? "waybill" : guestName, pool, log);
   if (!unlock) {
     if (attach) return { openPool, close: async () => {} };
     throw new StoreSetupError(

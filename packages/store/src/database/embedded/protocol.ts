@@ -2,6 +2,7 @@
 // https://www.postgresql.org/docs/current/protocol-message-formats.html
 
 const headerBytes = 5;
+const idleStatus = "I".charCodeAt(0);
 const version3 = 0x0003_0000;
 
 function message(type: string, body: string): Buffer {
@@ -11,6 +12,7 @@ function message(type: string, body: string): Buffer {
 }
 
 export const welcome = Buffer.concat([message("R", "\0\0\0\0"), message("Z", "I")]);
+export const fatalError = (code: string, text: string): Buffer => message("E", `SFATAL\0C${code}\0M${text}\0\0`);
 export const simpleQuery = (text: string): Buffer => message("Q", `${text}\0`);
 export const closeStatements = (names: Iterable<string>): Buffer =>
   Buffer.concat([...[...names].map((name) => message("C", `S${name}\0`)), message("S", "")]);
@@ -79,28 +81,25 @@ export async function* readRequests(chunks: AsyncIterable<Buffer>): AsyncGenerat
 export interface Answer {
   bytes: Buffer;
   inTransaction: boolean;
-  /** PostgreSQL has given up, and the session must not be used again. */
-  fatal: boolean;
-  fatalReason?: string | undefined;
   notifications: Buffer[];
 }
 
+/** Throws when PostgreSQL has given up, after which the session must not be used again. */
 export function readAnswer(bytes: Buffer): Answer {
-  const answer: Answer = { bytes, inTransaction: false, fatal: true, notifications: [] };
+  const notifications: Buffer[] = [];
+  let lastType = "";
   for (let start = 0, end = 0; start + headerBytes <= bytes.length; start = end) {
     end = start + 1 + bytes.readInt32BE(start + 1);
     const type = String.fromCharCode(bytes.readUInt8(start));
-    if (type === "A") answer.notifications.push(bytes.subarray(start, end));
+    if (type === "A") notifications.push(bytes.subarray(start, end));
     if (type === "E") {
       const fields = bytes.toString("utf8", start + headerBytes, end).split("\0");
-      if (fields.includes("SFATAL") || fields.includes("SPANIC")) {
-        return { ...answer, fatal: true, fatalReason: fields.find((field) => field.startsWith("M"))?.slice(1) };
-      }
+      const isFatal = fields.includes("SFATAL") || fields.includes("SPANIC");
+      if (isFatal) throw new Error(fields.find((field) => field.startsWith("M"))?.slice(1));
     }
-    if (type === "Z") {
-      answer.fatal = false;
-      answer.inTransaction = bytes.toString("latin1", start + headerBytes, end) !== "I";
-    }
+    lastType = type;
   }
-  return answer;
+  // PGlite swallows an overflow of JavaScript's stack, such as from JSON nested thousands deep, and falls silent.
+  if (lastType !== "Z") throw new RangeError("a statement or its data was too complex for the embedded store");
+  return { bytes, inTransaction: bytes.at(-1) !== idleStatus, notifications };
 }

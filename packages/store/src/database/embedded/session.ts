@@ -1,11 +1,32 @@
 import type { Socket } from "node:net";
 import { type Clock, type Log, second } from "@waybill/core";
+import { errorCode } from "../errors.ts";
 import { idleInTransactionMs } from "../pools.ts";
 import type { Engine } from "./engine.ts";
-import { type Answer, closeStatements, readAnswer, readRequests, simpleQuery, welcome } from "./protocol.ts";
+import {
+  type Answer,
+  closeStatements,
+  fatalError,
+  readAnswer,
+  readRequests,
+  simpleQuery,
+  welcome,
+} from "./protocol.ts";
+
+/** The `application_name` of clients in other processes. */
+export const guestName = "waybill_guest";
+
+export interface SessionSettings {
+  startEngine(): Promise<Engine>;
+  /** How long one statement of another process may hold up this one. Absent: for as long as it takes. */
+  guestLimitMs: number | undefined;
+  clock: Clock;
+  log: Log;
+}
 
 interface Client {
   socket: Socket;
+  limitMs?: number | undefined;
   /** Undoes the settings of whoever had the session before, and makes this client's own. */
   takeOver: Buffer;
   statementNames: Set<string>;
@@ -14,8 +35,18 @@ interface Client {
 }
 
 const rollback = simpleQuery("rollback");
-const resetSettings = "reset session authorization; reset role; reset all;";
+const resetSettings = "set session authorization postgres; reset role; reset all;";
 const dropLeftovers = simpleQuery(`${resetSettings} close all; discard temp; select pg_advisory_unlock_all()`);
+
+/** The SQLSTATE tells a statement that would stop the engine again from an outage that is worth waiting out. */
+function describeStop(error: Error): { code: string; reason: string } {
+  const [queryCanceled, statementTooComplex, crashShutdown] = ["57014", "54001", "57P02"] as const;
+  if (errorCode(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
+    const reason = "a statement held up the running server for too long; narrow it, or stop the server first";
+    return { code: queryCanceled, reason };
+  }
+  return { code: error instanceof RangeError ? statementTooComplex : crashShutdown, reason: error.message };
+}
 
 /**
  * Shares PGlite's single session among the clients of a socket, a transaction at a time and in the order in which they
@@ -24,6 +55,7 @@ const dropLeftovers = simpleQuery(`${resetSettings} close all; discard temp; sel
  */
 export class SharedSession {
   readonly #startEngine: () => Promise<Engine>;
+  readonly #guestLimitMs: number | undefined;
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #served = new Map<Socket, Promise<void>>();
@@ -33,7 +65,8 @@ export class SharedSession {
   #lastClient: Client | undefined;
   #closing = false;
 
-  constructor(startEngine: () => Promise<Engine>, clock: Clock, log: Log) {
+  constructor({ startEngine, guestLimitMs, clock, log }: SessionSettings) {
+    this.#guestLimitMs = guestLimitMs;
     this.#startEngine = startEngine;
     this.#clock = clock;
     this.#log = log;
@@ -81,11 +114,12 @@ export class SharedSession {
     const client: Client = { socket, takeOver: simpleQuery(resetSettings), statementNames: new Set() };
     let cancelIdleLimit = (): void => {};
     try {
-      for await (const request of readRequests(socket)) {
+      for await (const request of readRequests(socket.iterator({ destroyOnReturn: false }))) {
         cancelIdleLimit();
         if (request.kind === "startup") {
           const settings = request.parameters.map(([name, value]) => `set ${name} = '${value}';`);
           client.takeOver = simpleQuery(resetSettings + settings.join(""));
+          if (request.parameters.some(([, value]) => value === guestName)) client.limitMs = this.#guestLimitMs;
           this.#clients.add(client);
           socket.write(welcome);
           continue;
@@ -97,7 +131,8 @@ export class SharedSession {
         }
       }
     } catch (error) {
-      this.#log.debug({ reason: (error as Error).message }, "a client of the embedded store was disconnected");
+      const reason = (error as Error).message;
+      if (!socket.destroyed) this.#log.warn({ reason }, "a client of the embedded store could not be served");
     }
     cancelIdleLimit();
     socket.destroy();
@@ -112,13 +147,12 @@ export class SharedSession {
 
   async #answer(client: Client, messages: Buffer): Promise<void> {
     client.endTurn ??= await this.#takeTurn();
-    // Its sender has been told that this failed, so it must not run late.
     if (client.socket.destroyed) return;
     this.#engine ??= await this.#startEngine();
     if (this.#lastClient !== client) await this.#exchange(client.takeOver);
     this.#lastClient = client;
 
-    const answer = await this.#exchange(messages);
+    const answer = await this.#exchange(messages, client);
     client.socket.write(answer.bytes);
     for (const notification of answer.notifications) {
       for (const other of this.#clients) if (other !== client) other.socket.write(notification);
@@ -130,17 +164,21 @@ export class SharedSession {
   }
 
   /** After a fatal error, such as a full disk, the next request starts PostgreSQL again and so recovers its log. */
-  async #exchange(messages: Buffer): Promise<Answer> {
+  async #exchange(messages: Buffer, client?: Client): Promise<Answer> {
     const engine = this.#engine;
-    const answer = readAnswer((await engine?.exchange(messages).catch(() => undefined)) ?? Buffer.alloc(0));
-    if (!answer.fatal) return answer;
-
-    this.#log.error({ reason: answer.fatalReason }, "the embedded store stopped and will be restarted");
-    this.#engine = undefined;
-    this.#lastClient = undefined;
-    for (const { socket } of this.#clients) socket.destroy();
-    engine?.abandon();
-    throw new Error("The embedded store stopped.");
+    if (!engine) throw new Error("The embedded store has stopped.");
+    try {
+      return readAnswer(await engine.exchange(messages, client?.limitMs));
+    } catch (error) {
+      const { code, reason } = describeStop(error as Error);
+      this.#log.error({ reason }, "the embedded store stopped and will be restarted");
+      this.#engine = undefined;
+      this.#lastClient = undefined;
+      client?.socket.write(fatalError(code, reason));
+      for (const { socket } of this.#clients) socket.destroy();
+      engine.abandon();
+      throw error;
+    }
   }
 
   async #cleanUpAfter(client: Client): Promise<void> {
