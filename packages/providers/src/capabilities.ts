@@ -1,5 +1,5 @@
 import type { Attachment, Mail } from "@waybill/core";
-import { extensions, types } from "mime-types";
+import mime from "mime";
 import { formatMailbox } from "./addresses.ts";
 
 export const megabyte = 2 ** 20;
@@ -83,8 +83,8 @@ function headersProblem(can: Capabilities, headers: Mail["headers"]): string | u
 
 /** Only a known extension and a known, specific type can contradict each other. */
 function contradicts(extension: string, type: string): boolean {
-  if (type === "application/octet-stream" || !types[extension]) return false;
-  return types[extension] !== type && extensions[type]?.includes(extension) === false;
+  if (type === "application/octet-stream" || !mime.getType(extension)) return false;
+  return mime.getAllExtensions(type)?.has(extension) === false;
 }
 
 function attachmentsProblem(can: Capabilities, attachments: Attachment[]): string | undefined {
