@@ -66,6 +66,15 @@ test("the environment can neither redirect a request nor add retries", async () 
   expect(ses.requests[0].headers.authorization).toMatch(/Credential=AKIDFROMCONFIG\/\d+\/eu-west-1\/ses\//);
 });
 
+test("a wrong clock is corrected from SES's answer", async () => {
+  const { adapter } = createProvider(ses.config, { clock: systemClock });
+  ses.answer(403, {}, { "x-amzn-errortype": "InvalidSignatureException", date: "Tue, 01 Jan 2002 12:00:00 GMT" });
+  await adapter.send(letterOf(), callOptions());
+  await adapter.send(letterOf(), callOptions());
+  await adapter.close();
+  expect(ses.requests[1].headers["x-amz-date"]).toMatch(/^20020101T/);
+});
+
 test("without credentials nothing is sent", async () => {
   vi.stubEnv("AWS_EC2_METADATA_DISABLED", "true");
   for (const name of ["AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"]) vi.stubEnv(name, "/dev/null");
