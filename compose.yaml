@@ -59,7 +59,8 @@ services:
     image: redis:7
     restart: unless-stopped
     # Nothing is saved: PostgreSQL holds the truth, and the queue is rebuilt from it.
-    command: [redis-server, --save, "", --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
+    command:
+      [redis-server, --save, "", --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
     healthcheck:

@@ -96,6 +96,7 @@ describe("against a running system", () => {
     const to = ["--to", "b@customer.example"];
     expectRefusal(await send("--to", "nobody", "--text", "Hi"), /to\b.*HTTP 422/);
     expectRefusal(await send(...to, "--text", "Hi", "--attach", "missing.pdf"), /missing\.pdf/);
+    expectRefusal(await send(...to, "--text", "Hi", "--attach", cwd), /is a folder/);
     expectRefusal(await send(...to, "--text-file", "latin1.txt"), /latin1\.txt is not UTF-8/);
     expectRefusal(await send(...to, "--text", "Hi", "--key", "nobody"), /no key named nobody/);
   });

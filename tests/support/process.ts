@@ -10,7 +10,7 @@ import { afterAll, vi } from "vitest";
 const root = join(import.meta.dirname, "../..");
 const folders = [];
 const processes = new Set();
-let building: Promise<string> | undefined;
+let building;
 
 afterAll(async () => {
   await Promise.all([...processes].map((running) => running.stop("SIGKILL")));

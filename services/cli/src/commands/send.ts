@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { createApiClient } from "../api-client.ts";
 import { type ConfigOptions, configOption, findConfig } from "../config/locate.ts";
 import { examples } from "../help.ts";
-import { readText } from "../read-text.ts";
+import { readBytes, readText } from "../read-input.ts";
 
 type Pairs = Record<string, string>;
 
@@ -35,7 +34,7 @@ const collectPairs =
 /** The API chooses the content type from the name. */
 const readAttachment = async (file: string): Promise<object> => ({
   filename: basename(file),
-  content: await readFile(file, "base64"),
+  content: (await readBytes(file)).toString("base64"),
 });
 
 export const send = new Command("send")

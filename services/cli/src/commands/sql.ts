@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { type ConfigOptions, configOption } from "../config/locate.ts";
 import { examples } from "../help.ts";
 import { type FormatOptions, formatOption, printRows } from "../output.ts";
-import { readText } from "../read-text.ts";
+import { readText } from "../read-input.ts";
 import { withStore } from "../store.ts";
 import { UserError } from "../user-error.ts";
 

@@ -61,8 +61,8 @@ describe("a configuration", () => {
     expect(parse(uncommented, environment).providers.map(({ type }) => type)).toEqual(["ses", "postmark"]);
   });
 
-  test("reads the same with a byte order mark and CRLF", () => {
-    expect(parse(`\uFEFF${documented.replaceAll("\n", "\r\n")}`, environment)).toEqual(parse(documented, environment));
+  test.each(["\r\n", "\r"])("reads the same with a byte order mark and lines that end in %j", (end) => {
+    expect(parse(`\uFEFF${documented.replaceAll("\n", end)}`, environment)).toEqual(parse(documented, environment));
   });
 
   test("listens on loopback unless told otherwise", () => {

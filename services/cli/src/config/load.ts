@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import { readText } from "../read-text.ts";
+import { readText } from "../read-input.ts";
 import { codeOf, UserError } from "../user-error.ts";
 import { mistakesOf, refusal, wordIssue } from "./mistakes.ts";
 import { type Config, configSchema } from "./schema.ts";

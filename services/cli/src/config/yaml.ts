@@ -13,7 +13,8 @@ const generalRemedy = `not valid YAML; check the indentation, and quote values w
 /** The settings in a YAML text, as plain values. */
 export function parseYaml(text: string, file: string): object {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, logLevel: "error" });
+  // YAML counts a lone CR as a line break. The library does not, so a comment would swallow the lines after it.
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, logLevel: "error" });
   const refuse = (offset: number, remedy: string): never => {
     const { line, col } = lineCounter.linePos(offset);
     throw new UserError(`${file}: line ${line}, column ${col}: ${remedy}`);
