@@ -171,3 +171,12 @@ describe("a batch in doubt", () => {
     expect(primary.requests.count).toBe(1);
   });
 });
+
+test("when Postmark calls some recipients inactive and may have mailed the rest, only the rest are resent", async () => {
+  const system = await startTimeline({ accounts: accountsOf({ type: "postmark", postmarkPartial406: true }, "ses") });
+  await system.account("primary").setFaults("no-evidence");
+  const id = await system.send({ to: ["ada@customer.example", "suppressed@customer.example"] });
+  const message = await system.reach(id, "delivered", { stepMs: 2 * second });
+  expect(message.recipients.map(({ status }) => status)).toEqual(["delivered", "suppressed"]);
+  expect(system.account("standby").copies).toMatchObject([{ recipients: ["ada@customer.example"] }]);
+});

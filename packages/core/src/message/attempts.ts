@@ -47,14 +47,13 @@ export function prove(
  * has run out, a repeat may have sent what this call did not.
  */
 export function recordOutcome(message: MessageState, attempt: AttemptState, outcome: SendOutcome, now: number): void {
-  if (outcome.kind === "accepted") {
-    prove(message, attempt, "answer", outcome.providerMessageId, now);
+  if (outcome.kind === "accepted" || outcome.kind === "uncertain") {
     for (const { address, reason, suppressed } of outcome.declined ?? []) {
       leaveOut(message, address, suppressed === false ? "rejected" : "suppressed", `${attempt.provider} ${reason}`);
     }
-    return;
   }
-  if (attempt.outcome !== null) return;
+  if (outcome.kind === "accepted") prove(message, attempt, "answer", outcome.providerMessageId, now);
+  if (outcome.kind === "accepted" || attempt.outcome !== null) return;
   attempt.outcome = outcome.kind;
   attempt.reason = outcome.reason;
   attempt.finished_at = iso(now);

@@ -10,14 +10,14 @@ import {
 import type { SendContext } from "../context.ts";
 
 const longestReason = 1000;
+const longestId = 256;
 
 function clean(outcome: SendOutcome): SendOutcome {
-  if (outcome.kind !== "accepted") return { ...outcome, reason: storable(outcome.reason, longestReason) };
-  return {
-    kind: "accepted",
-    providerMessageId: outcome.providerMessageId && storable(outcome.providerMessageId, 256),
-    declined: outcome.declined?.map((entry) => ({ ...entry, reason: storable(entry.reason, longestReason) })),
-  };
+  if ("reason" in outcome) outcome.reason = storable(outcome.reason, longestReason);
+  else outcome.providerMessageId &&= storable(outcome.providerMessageId, longestId);
+  if ("declined" in outcome)
+    for (const entry of outcome.declined ?? []) entry.reason = storable(entry.reason, longestReason);
+  return outcome;
 }
 
 /** Makes the call within its deadline. Answers one outcome per letter, fit to store, and never throws. */
