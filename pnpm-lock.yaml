@@ -224,6 +224,9 @@ importers:
       hono:
         specifier: ^4.13.28
         version: 4.13.28
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
       pino:
         specifier: ^10.4.0
         version: 10.4.0
