@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - services/*
+  - bench
   - migrations
   - tests
 ignoreScripts: true
