@@ -1,106 +1,167 @@
-import { cancel, dismiss, doubt, hasExpired, isInDoubt, isRetriable, type MessageState, retry } from "@waybill/core";
-import { type Act, recordAudit } from "./audit.ts";
+import {
+  cancel,
+  dismiss,
+  doubt,
+  hasExpired,
+  isInDoubt,
+  isRetriable,
+  type MessageFilter,
+  type MessageState,
+  retriableStatuses,
+  retry,
+  type Status,
+} from "@waybill/core";
+import { type Act, audited, recordAudit } from "./audit.ts";
 import type { Db } from "./database/index.ts";
 import { amend, byIds } from "./ledger/amend.ts";
 import { loadStates } from "./ledger/load.ts";
-import { type MessageFilter, matching } from "./message-filter.ts";
+import { matching } from "./message-filter.ts";
 import { allProviders, pause } from "./pauses.ts";
 
 const batchSize = 500;
 
-/** Applies `change` to the matching messages a batch at a time, each once. A dry run changes copies and saves nothing. */
-async function changeMatching(
-  db: Db,
-  filter: MessageFilter,
-  { now, dryRun }: { now: number; dryRun?: boolean },
-  change: (messages: MessageState[], db: Db) => Promise<string[]> | string[],
-): Promise<Record<string, number>> {
-  const tally: Record<string, number> = {};
-  const query = db.selectFrom("outbound_messages as m").select("m.id").where(matching(filter));
-  for (let after: string | undefined; ; ) {
-    const page = await (after ? query.where("m.id", ">", after) : query).orderBy("m.id").limit(batchSize).execute();
-    const ids = page.map(({ id }) => id);
-    const results = dryRun ? await change(await loadStates(db, ids), db) : await amend(db, byIds(ids), now, change);
-    for (const result of results) tally[result] = (tally[result] ?? 0) + 1;
-    if (ids.length < batchSize) return tally;
-    after = ids.at(-1);
+/** A change to many messages. */
+interface Sweep<Result extends string> {
+  action: string;
+  filter: MessageFilter;
+  /** Looks only at messages in the outbox, which spares reading the rest of the log. */
+  unfinishedOnly: boolean;
+  results: readonly Result[];
+  /** Applies the rule, and answers one result for each thing to count. */
+  change(messages: MessageState[], db: Db): Promise<Result[]> | Result[];
+}
+
+/** The ids that match, a batch at a time and each once. Mail that arrives meanwhile is left alone. */
+async function* batchesOf(db: Db, { filter, unfinishedOnly }: Sweep<string>): AsyncGenerator<string[]> {
+  const log = db.selectFrom("outbound_messages as m").select("m.id");
+  const newest = await log.orderBy("m.id", "desc").limit(1).executeTakeFirst();
+  if (!newest) return;
+  for (let after = "00000000-0000-0000-0000-000000000000"; ; ) {
+    const unfinished = db.selectFrom("outbox").select("message_id").where("message_id", ">", after);
+    const page = await log
+      .where(matching(filter))
+      .$if(unfinishedOnly, (query) => query.where("m.id", "in", unfinished))
+      .where("m.id", ">", after)
+      .where("m.id", "<=", newest.id)
+      .orderBy("m.id")
+      .limit(batchSize)
+      .execute();
+    yield page.map(({ id }) => id);
+    const last = page[batchSize - 1];
+    if (!last) return;
+    after = last.id;
   }
 }
 
-/** Answers the message as it is afterwards, or undefined if there is none. Canceling twice is harmless. */
-export function cancelMessage(db: Db, id: string, { actor, now }: Act): Promise<MessageState | undefined> {
-  return amend(db, byIds([id]), now, ([message]) => {
-    if (message) cancel(message, actor);
-    return message;
+/** Counts the results. A dry run changes copies and saves nothing. */
+function run<Result extends string>(
+  db: Db,
+  sweep: Sweep<Result>,
+  act: Act,
+  { dryRun, ...options }: DryRun,
+): Promise<Record<Result, number>> {
+  async function count(): Promise<Record<Result, number>> {
+    const tally = Object.fromEntries(sweep.results.map((result) => [result, 0])) as Record<Result, number>;
+    for await (const ids of batchesOf(db, sweep)) {
+      const results = dryRun
+        ? await sweep.change(await loadStates(db, ids), db)
+        : await amend(db, byIds(ids), act.now, sweep.change);
+      for (const result of results) tally[result]++;
+    }
+    return tally;
+  }
+  return dryRun ? count() : audited(db, act, sweep.action, { filter: sweep.filter, ...options }, count);
+}
+
+export interface DryRun {
+  dryRun?: boolean;
+}
+
+/**
+ * Answers the message's status afterwards, or undefined if there is none. Canceling twice is harmless. With `app`, only
+ * that app's message counts, and the audit log, which is about operators, is left out.
+ */
+export function cancelMessage(db: Db, id: string, act: Act, app?: string): Promise<Status | undefined> {
+  return amend(db, byIds([id]), act.now, async ([message], tx) => {
+    if (!message || (app !== undefined && message.app !== app)) return undefined;
+    if (cancel(message, act.actor) && app === undefined) await recordAudit(tx, act, "cancel", { id: message.id });
+    return message.status;
   });
 }
 
-export interface RetryReport {
-  retried: number;
-  /** Of those retried, how many may have gone out before. They will be flagged as possible duplicates. */
-  in_doubt: number;
-  skipped_expired: number;
-  skipped_without_body: number;
+/** Why a message with this status was not canceled. */
+export function whyNotCanceled(status: Status): string {
+  if (status === "sending") return "a provider is being given it right now";
+  if (status === "uncertain") return "it may have gone out already";
+  return `it is already ${status}`;
 }
+
+/** `in_doubt` counts those retried that may have gone out before. They will be flagged as possible duplicates. */
+export type RetryReport = Record<"retried" | "in_doubt" | "skipped_expired" | "skipped_without_body", number>;
 
 /**
  * Queues failed and held messages again. One that is past its expiry is skipped unless `renew` is set, since its
  * sender said that it is of no use by now.
  */
-export async function retryMessages(
+export function retryMessages(
   db: Db,
   filter: MessageFilter,
   act: Act,
-  { dryRun = false, renew = false }: { dryRun?: boolean; renew?: boolean } = {},
+  options: DryRun & { renew?: boolean } = {},
 ): Promise<RetryReport> {
-  const wanted: MessageFilter = { ...filter, statuses: filter.statuses ?? ["failed", "uncertain"] };
-  // A message that an operator dismissed is retried only when asked for by id.
+  const byId = filter.ids !== undefined;
+  const statuses: Status[] = filter.statuses ?? (byId ? [...retriableStatuses] : ["failed", "uncertain"]);
+  const isDismissed = ({ status, work }: MessageState): boolean => status === "uncertain" && work === null;
+  // The status is checked again because it may have changed before the lock was had.
   const isWanted = (message: MessageState): boolean =>
-    isRetriable(message) && (filter.ids !== undefined || message.status !== "uncertain" || message.work !== null);
+    isRetriable(message) && statuses.includes(message.status) && (byId || !isDismissed(message));
 
-  const tally = await changeMatching(db, wanted, { ...act, dryRun }, async (messages, tx) => {
+  async function change(messages: MessageState[], tx: Db): Promise<(keyof RetryReport)[]> {
     const bodies = await tx
       .selectFrom("message_bodies")
       .select("message_id")
       .where((eb) => eb("message_id", "=", eb.fn.any<string>(eb.val(messages.map(({ id }) => id)))))
       .execute();
     const stored = new Set(bodies.map(({ message_id }) => message_id));
-    return messages.filter(isWanted).flatMap((message) => {
-      if (!stored.has(message.id)) return "skipped_without_body";
-      if (!renew && hasExpired(message, act.now)) return "skipped_expired";
+    return messages.filter(isWanted).flatMap((message): (keyof RetryReport)[] => {
+      if (!stored.has(message.id)) return ["skipped_without_body"];
+      if (!options.renew && hasExpired(message, act.now)) return ["skipped_expired"];
       retry(message, act.actor, act.now);
-      return isInDoubt(message) ? ["retried", "in_doubt"] : "retried";
+      return isInDoubt(message) ? ["retried", "in_doubt"] : ["retried"];
     });
-  });
-  const report = { retried: 0, in_doubt: 0, skipped_expired: 0, skipped_without_body: 0, ...tally };
-  if (!dryRun) await recordAudit(db, act, "retry", { filter, ...report });
-  return report;
+  }
+
+  const results = ["retried", "in_doubt", "skipped_expired", "skipped_without_body"] as const;
+  const sweep = { action: "retry", filter: { ...filter, statuses }, unfinishedOnly: false, results, change };
+  return run(db, sweep, act, options);
 }
 
-/** Decides not to send the matching held messages again, and answers how many there were. */
-export async function dismissMessages(
+/** Decides not to send the matching held messages again. */
+export function dismissMessages(
   db: Db,
   filter: MessageFilter,
   act: Act,
-  { dryRun = false }: { dryRun?: boolean } = {},
-): Promise<number> {
-  const { dismissed = 0 } = await changeMatching(
-    db,
-    { ...filter, statuses: ["uncertain"] },
-    { ...act, dryRun },
-    (messages) => messages.flatMap((message) => (dismiss(message, act.actor) ? "dismissed" : [])),
-  );
-  if (!dryRun) await recordAudit(db, act, "dismiss", { filter, dismissed });
-  return dismissed;
+  options: DryRun = {},
+): Promise<{ dismissed: number }> {
+  const sweep: Sweep<"dismissed"> = {
+    action: "dismiss",
+    filter: { ...filter, statuses: filter.statuses ?? ["uncertain"] },
+    unfinishedOnly: true,
+    results: ["dismissed"],
+    change: (messages) => messages.flatMap((message) => (dismiss(message, act.actor) ? "dismissed" : [])),
+  };
+  return run(db, sweep, act, options);
 }
 
-/** Pauses all sending, then holds all unfinished mail that is due as `uncertain`. Answers how many messages that is. */
-export async function holdUnfinished(db: Db, act: Act, { dryRun = false }: { dryRun?: boolean } = {}): Promise<number> {
-  if (!dryRun) await pause(db, allProviders, act, "holding unfinished mail");
-  const unfinished: MessageFilter = { statuses: ["queued", "sending", "uncertain"] };
-  const { held = 0 } = await changeMatching(db, unfinished, { ...act, dryRun }, (messages) =>
-    messages.flatMap((message) => (doubt(message, act.actor, act.now) ? "held" : [])),
-  );
-  if (!dryRun) await recordAudit(db, act, "hold", { held });
-  return held;
+/** Pauses all sending, then holds all unfinished mail that is due as `uncertain`. */
+export async function holdUnfinished(db: Db, act: Act, options: DryRun = {}): Promise<{ held: number }> {
+  if (!options.dryRun) await pause(db, allProviders, act, "holding unfinished mail");
+  const sweep: Sweep<"held"> = {
+    action: "hold",
+    filter: {},
+    unfinishedOnly: true,
+    results: ["held"],
+    change: (messages) => messages.flatMap((message) => (doubt(message, act.actor, act.now) ? "held" : [])),
+  };
+  return run(db, sweep, act, options);
 }

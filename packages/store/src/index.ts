@@ -11,6 +11,7 @@ export * from "./outbox.ts";
 export * from "./pauses.ts";
 export * from "./ping.ts";
 export * from "./standings.ts";
+export * from "./status.ts";
 export * from "./suppressions.ts";
 export * from "./tables.ts";
 export * from "./webhook-health.ts";

@@ -1,25 +1,6 @@
-import { canonicalAddress, firstIdAt, type Status } from "@waybill/core";
+import { canonicalAddress, firstIdAt, type MessageFilter } from "@waybill/core";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import type { Tables } from "./tables.ts";
-
-/** Every part that is given must match. */
-export interface MessageFilter {
-  ids?: string[];
-  /** In any spelling. */
-  recipient?: string;
-  providerMessageId?: string;
-  /** Any part of it, in any case. */
-  subject?: string;
-  tags?: Record<string, string>;
-  statuses?: Status[];
-  /** The provider that took it or, if none did, one that was tried. */
-  provider?: string;
-  app?: string;
-  /** Accepted at or after, in Unix milliseconds. */
-  since?: number;
-  /** Accepted before. */
-  until?: number;
-}
 
 type Messages = ExpressionBuilder<Tables & { m: Tables["outbound_messages"] }, "m">;
 

@@ -1,11 +1,15 @@
 import { type Act, recordAudit } from "./audit.ts";
 import { type Db, transaction } from "./database/index.ts";
 import { recordProviderChange } from "./health.ts";
+import type { Tables } from "./tables.ts";
 
 /** Stands for every provider, present and future. */
 export const allProviders = "*";
 
-/** No call that could send starts from now on. Answers false if it was paused already. */
+export const listPauses = (db: Db): Promise<Tables["pauses"][]> =>
+  db.selectFrom("pauses").selectAll().orderBy("provider").execute();
+
+/** Calls that are under way finish; no further one is made that could send. Answers false if it was paused already. */
 export function pause(db: Db, provider: string, act: Act, why?: string): Promise<boolean> {
   const reason = why ? `${act.actor}: ${why}` : `paused by ${act.actor}`;
   return transaction(db, async (tx) => {

@@ -6,6 +6,7 @@ import { startDispatch } from "./dispatch/index.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
 export type { SendContext } from "./context.ts";
+export { closeTestMail, sendTestMail, type TestMailContext } from "./test-mail.ts";
 
 export interface SendService {
   app: Hono;

@@ -13,10 +13,12 @@ export function cancel(message: MessageState, by: string): boolean {
   return true;
 }
 
+export const retriableStatuses = ["failed", "uncertain", "expired", "rejected"] as const;
+
 /** Whether Waybill has stopped trying, and no provider is known to have the mail. */
 export const isRetriable = (message: MessageState): boolean =>
   (message.work === null || message.work.stage === "held") &&
-  ["failed", "expired", "rejected", "uncertain"].includes(message.status) &&
+  retriableStatuses.some((status) => status === message.status) &&
   takenAttempts(message).length === 0;
 
 /** Queues the message afresh, with every provider and both guesses. If it is in doubt, its next attempt is flagged. */
@@ -45,6 +47,7 @@ export function dismiss(message: MessageState, by: string): boolean {
 export function doubt(message: MessageState, by: string, now: number): boolean {
   const notYetDue = message.send_at !== null && Date.parse(message.send_at) > now;
   if (message.work === null || notYetDue || takenAttempts(message).length > 0) return false;
+  if (message.work.stage === "held" && message.doubted_at !== null) return false;
   const open = openAttempt(message);
   if (open) recordOutcome(message, open, { kind: "uncertain", reason: "was being called when the mail was held" }, now);
   message.doubted_at ??= iso(now);

@@ -1,4 +1,6 @@
+export * from "./decisions.ts";
 export * from "./field-errors.ts";
+export * from "./filter.ts";
 export { faultInHeaderName } from "./headers.ts";
 export * from "./limits.ts";
 export * from "./mailbox.ts";

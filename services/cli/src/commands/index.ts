@@ -1,11 +1,18 @@
 import type { Command } from "commander";
+import { cancel } from "./cancel.ts";
+import { dismiss } from "./dismiss.ts";
+import { doctor } from "./doctor.ts";
 import { fault } from "./fault.ts";
+import { hold } from "./hold.ts";
 import { init } from "./init.ts";
 import { migrate } from "./migrate.ts";
+import { pause, resume } from "./pause.ts";
+import { retry } from "./retry.ts";
 import { sandbox } from "./sandbox.ts";
 import { send } from "./send.ts";
 import { serve } from "./serve.ts";
 import { sql } from "./sql.ts";
+import { status } from "./status.ts";
 
 /** In the order of `--help`. All of them load on every run, so each imports what is heavy inside its action. */
 export const commands: Command[] = [
@@ -16,7 +23,15 @@ export const commands: Command[] = [
   // Running.
   serve,
   migrate,
+  doctor,
+  status,
+  pause,
+  resume,
+  hold,
   // Mail and its log.
   send,
+  cancel,
+  retry,
+  dismiss,
   sql,
 ];

@@ -3,7 +3,9 @@ import { isStoreAway, ping } from "@waybill/store";
 import type { Hono } from "hono";
 import type { Accept } from "../accept.ts";
 import type { SendContext } from "../context.ts";
+import { decisionRoutes } from "./decisions.ts";
 import { messageRoutes } from "./messages.ts";
+import { providerRoutes } from "./providers.ts";
 import { sendRoutes } from "./send.ts";
 
 export { faultInIdempotencyKey } from "./idempotency-key.ts";
@@ -14,5 +16,7 @@ export function createApi(context: SendContext, accept: Accept): Hono {
   const app = createApp({ log: context.log, ready: () => ping(context.db), isStoreAway });
   app.route("/", sendRoutes(keyring, accept));
   app.route("/", messageRoutes(keyring, context));
+  app.route("/", decisionRoutes(keyring, context));
+  app.route("/", providerRoutes(keyring, context));
   return app;
 }

@@ -1,0 +1,112 @@
+// The one public form of a filter on the log. JSON bodies, query strings and command flags all arrive here.
+import { z } from "zod";
+import { day, hour, minute, second } from "../clock.ts";
+import { isId } from "../id.ts";
+import { type Status, statuses } from "../message/state.ts";
+import { dictionary, filledLine, list, reject, text } from "./fields.ts";
+
+/** Every part that is given must match. */
+export interface MessageFilter {
+  ids?: string[];
+  /** In any spelling. */
+  recipient?: string;
+  providerMessageId?: string;
+  /** Any part of it, in any case. */
+  subject?: string;
+  tags?: Record<string, string>;
+  statuses?: Status[];
+  /** The provider that took it or, if none did, one that was tried. */
+  provider?: string;
+  app?: string;
+  /** Accepted at or after, in Unix milliseconds. */
+  since?: number;
+  /** Accepted before. */
+  until?: number;
+}
+
+const mostValues = 1000;
+const longestText = 2048;
+
+// An empty text, list or map is refused throughout: it would match more than whoever built it meant.
+const notEmpty = "must not be empty";
+
+const once = <Value>(schema: z.ZodType<Value>): z.ZodType<Value> =>
+  z.preprocess((value, context) => (Array.isArray(value) ? reject(context, "takes one value") : value), schema);
+
+/** A list, or a text with commas. */
+export const oneOrMore = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
+  z.preprocess(
+    (value) => [value].flat().flatMap((entry) => (typeof entry === "string" ? entry.split(",") : [entry])),
+    list(item, mostValues).refine((items) => items.length > 0, notEmpty),
+  );
+
+function readPairs(value: unknown, context: z.core.ParsePayload): unknown {
+  if (typeof value !== "string" && !Array.isArray(value)) return value;
+  const pairs = new Map<string, string>();
+  for (const pair of [value].flat()) {
+    const at = typeof pair === "string" ? pair.indexOf("=") : -1;
+    if (at < 1) return reject(context, "must be written as NAME=VALUE");
+    if (pairs.has(pair.slice(0, at))) return reject(context, "names one tag twice");
+    pairs.set(pair.slice(0, at), pair.slice(at + 1));
+  }
+  return Object.fromEntries(pairs);
+}
+
+const tags = z.preprocess(
+  readPairs,
+  dictionary(text(longestText), text(longestText), mostValues).refine((map) => Object.keys(map).length > 0, notEmpty),
+);
+
+const unitsMs: Record<string, number> = { s: second, m: minute, h: hour, d: day };
+const agoForm = /^(\d{1,9}(?:\.\d{1,9})?)([smhd])$/;
+const instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
+
+const time = z
+  .string()
+  .refine(
+    (value) => agoForm.test(value) || instant.safeParse(value).success,
+    "must be a time such as 2030-01-31T09:00:00Z, a day such as 2030-01-31, or how long ago, such as 30m, 2h or 7d",
+  );
+
+function timeOf(value: string | undefined, now: number): number | undefined {
+  if (value === undefined) return undefined;
+  const [, amount, unit = ""] = agoForm.exec(value) ?? [];
+  return amount ? now - Math.round(Number(amount) * (unitsMs[unit] as number)) : Date.parse(value);
+}
+
+const words = once(filledLine(longestText));
+
+/** Extend it with what a request takes besides. Unknown keys are errors, so that a typo cannot widen a filter. */
+export const filterSchema = z
+  .strictObject({
+    id: oneOrMore(z.string().refine(isId, "must be a message id")),
+    recipient: words,
+    provider_message_id: words,
+    subject: words,
+    tag: tags,
+    status: oneOrMore(z.enum(statuses)),
+    provider: words,
+    app: words,
+    since: once(time),
+    until: once(time),
+  })
+  .partial();
+
+export type FilterFields = z.output<typeof filterSchema>;
+
+export const toFilter = (fields: FilterFields, now: number): MessageFilter => ({
+  ids: fields.id,
+  recipient: fields.recipient,
+  providerMessageId: fields.provider_message_id,
+  subject: fields.subject,
+  tags: fields.tag,
+  statuses: fields.status,
+  provider: fields.provider,
+  app: fields.app,
+  since: timeOf(fields.since, now),
+  until: timeOf(fields.until, now),
+});
+
+/** A query string's or a command's values as the schema takes them: a list only where a name was repeated. */
+export const fromRepeatable = (values: Record<string, string[]>): Record<string, string | string[] | undefined> =>
+  Object.fromEntries(Object.entries(values).map(([name, given]) => [name, given.length === 1 ? given[0] : given]));

@@ -1,0 +1,89 @@
+import type { ProviderStatus, SystemStatus } from "@waybill/store";
+import { Command } from "commander";
+import { type ConfigOptions, configOption } from "../config/locate.ts";
+import { examples } from "../help.ts";
+import { operate } from "../operator.ts";
+import { type FormatOptions, formatOption, printRows } from "../output.ts";
+import { printableLine } from "../printable.ts";
+import { ago, span } from "../wording.ts";
+
+const changesShown = 8;
+
+function trafficOf({ paused, taking_traffic, weight, health }: ProviderStatus, allPaused: boolean): string {
+  if (paused || allPaused) return "paused";
+  if (taking_traffic) return "taking mail";
+  if (health === "unknown") return "not started";
+  if (health !== "up") return "passed over";
+  return weight ? `standby, weight ${weight}` : "standby";
+}
+
+function notesOn({ reason, health, paused, throttled_until, senders, webhook }: ProviderStatus, now: number): string {
+  const notes = [
+    health !== "up" && reason,
+    paused?.reason,
+    throttled_until && `throttled for ${span(throttled_until.getTime() - now)} more`,
+    senders && `only for ${senders.join(", ")}`,
+    webhook.configured && !webhook.listening && "intake is not running",
+    webhook.refused > 0 &&
+      `last refused a webhook ${ago(webhook.last_refused_at, now)}: ${webhook.last_refused_reason}`,
+  ];
+  return notes.filter(Boolean).join("; ");
+}
+
+async function printTable(columns: string[], rows: unknown[][]): Promise<void> {
+  await printRows({ columns, rows }, "table");
+}
+
+async function printStatus({ paused, providers, backlog, changes }: SystemStatus, now: number): Promise<void> {
+  if (paused) console.log(`All sending was paused ${ago(paused.since, now)} (${printableLine(paused.reason)}).\n`);
+  await printTable(
+    ["provider", "type", "health", "since", "traffic", "last webhook", "refused", "notes"],
+    providers.map((provider) => [
+      provider.name,
+      provider.type,
+      provider.health,
+      provider.since && ago(provider.since, now),
+      trafficOf(provider, paused !== null),
+      provider.webhook.configured ? ago(provider.webhook.last_received_at, now) : "not configured",
+      provider.webhook.refused,
+      notesOn(provider, now),
+    ]),
+  );
+
+  console.log();
+  const { due, oldest_due_at, scheduled, backing_off, in_flight, in_doubt, held } = backlog;
+  await printTable(
+    ["due", "oldest due", "scheduled", "backing off", "in flight", "in doubt", "held"],
+    [[due, oldest_due_at ? ago(oldest_due_at, now) : "-", scheduled, backing_off, in_flight, in_doubt, held]],
+  );
+  if (held > 0) console.log("\nHeld mail waits for proof, or for `waybill retry` or `waybill dismiss`.");
+
+  if (changes.length === 0) return;
+  console.log();
+  await printTable(
+    ["changed", "provider", "to", "why"],
+    changes
+      .slice(0, changesShown)
+      .map(({ changed_at, provider, state, reason }) => [
+        ago(changed_at, now),
+        provider === "*" ? "all sending" : provider,
+        state,
+        reason,
+      ]),
+  );
+}
+
+export const status = new Command("status")
+  .summary("show the providers and the backlog")
+  .description("Show each provider's health, which one is taking mail, the backlog, and what changed lately.")
+  .addOption(formatOption().choices(["table", "json"]))
+  .addOption(configOption())
+  .addHelpText("after", examples("waybill status", "waybill status --format json | jq .backlog"))
+  .action((options: ConfigOptions & FormatOptions) =>
+    operate(options, async ({ db, config, act, store }) => {
+      const configured = config.providers.map((entry) => ({ ...entry, hasWebhook: entry.webhook !== undefined }));
+      const report = await store.readStatus(db, configured, act.now);
+      if (options.format === "json") console.log(printableLine(JSON.stringify(report)));
+      else await printStatus(report, act.now);
+    }),
+  );

@@ -1,0 +1,74 @@
+import { systemClock as clock, describeError, type Finding, type Provider, withDeadline } from "@waybill/core";
+import { createProvider } from "@waybill/providers";
+import { asConfigured, type Database, readStatus, type SystemStatus } from "@waybill/store";
+import type { Config } from "../config/schema.ts";
+import { createLog } from "../log.ts";
+import { lacksTables } from "../operator.ts";
+import { loadSecret } from "../secret.ts";
+import { openStore } from "../store.ts";
+import { withTeardown } from "../teardown.ts";
+import { backlogFindings, finding, redisFinding, standingFindings } from "./findings.ts";
+import { type DoctorFlags, readPlan } from "./plan.ts";
+import { tryProvider } from "./trial.ts";
+
+export interface Section {
+  name: string;
+  findings: Finding[];
+}
+
+/** An inspection is a few calls, and one or more for each sender. */
+const inspectionCalls = 3;
+
+async function storeFindings(database: Database, providers: Provider[]): Promise<[Finding[], SystemStatus?]> {
+  const reached = finding("store", "ok", database.embedded ? "the embedded store opens" : "PostgreSQL answers");
+  try {
+    const status = await readStatus(database.db, asConfigured(providers), clock.now());
+    return [[reached, ...backlogFindings(status, clock.now())], status];
+  } catch (error) {
+    if (!lacksTables(error)) return [[finding("store", "problem", describeError(error))]];
+    return [[reached, finding("tables", "warning", "missing; `waybill serve` or `waybill migrate` creates them")]];
+  }
+}
+
+/** Checks all that can be checked, also when a part is away. */
+export async function examine(config: Config, flags: DoctorFlags): Promise<Section[]> {
+  const plan = await readPlan(config, flags);
+  const log = await createLog("error", process.stderr);
+  return withTeardown(async (teardown) => {
+    const providers = config.providers.map((entry) => createProvider(entry, { clock }));
+    for (const { adapter } of providers) teardown.add(() => adapter.close());
+
+    const own: Finding[] = [];
+    const database = await openStore(config, { log, attach: true }).catch((error: unknown) => {
+      own.push(finding("store", "problem", describeError(error)));
+    });
+    if (database) teardown.add(() => database.close());
+    const [found, status] = database ? await storeFindings(database, providers) : [[]];
+    own.push(...found);
+    if (config.redis_url) own.push(await redisFinding(config.redis_url));
+    if (providers.length === 0) own.push(finding("providers", "problem", "none is configured"));
+
+    const { failover } = config;
+    const { to, waitMs } = plan;
+    const context = to &&
+      database &&
+      status && { db: database.db, clock, log, failover, secret: await loadSecret(config) };
+
+    async function examineProvider(provider: Provider): Promise<Section> {
+      const domains = plan.domainsOf(provider);
+      const findings = await withDeadline(clock, failover.timeoutMs * (inspectionCalls + domains.length), (signal) =>
+        provider.adapter.inspect(domains, signal),
+      );
+      if (domains.length === 0) findings.push(finding("senders", "unchecked", "no domain is known; give --from"));
+      const standing = status?.providers.find(({ name }) => name === provider.name);
+      findings.push(...standingFindings(provider, standing, clock.now()));
+      if (to && context) findings.push(...(await tryProvider(context, provider, plan.senderOf(provider), to, waitMs)));
+      else if (to) findings.push(finding("test mail", "problem", "not sent, because the store could not log it"));
+      return { name: `${provider.name} (${provider.type})`, findings };
+    }
+
+    const sections = await Promise.all(providers.map(examineProvider));
+    await teardown.run();
+    return [{ name: "Waybill", findings: own }, ...sections];
+  });
+}

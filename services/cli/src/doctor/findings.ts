@@ -1,0 +1,69 @@
+import { describeError, type Finding, type Provider, second } from "@waybill/core";
+import type { ProviderStatus, SystemStatus, WebhookStatus } from "@waybill/store";
+import { Redis } from "ioredis";
+import { ago, counted } from "../wording.ts";
+
+export const finding = (subject: string, verdict: Finding["verdict"], detail: string): Finding => ({
+  subject,
+  verdict,
+  detail,
+});
+
+const redisTimeoutMs = 3 * second;
+
+export async function redisFinding(url: string): Promise<Finding> {
+  const redis = new Redis(url, {
+    retryStrategy: () => null,
+    connectTimeout: redisTimeoutMs,
+    commandTimeout: redisTimeoutMs,
+    disconnectTimeout: 0,
+  });
+  // The command only says that the connection closed; the event says why.
+  let cause: unknown;
+  redis.on("error", (error) => {
+    cause ??= error;
+  });
+  try {
+    await redis.ping();
+    return finding("Redis", "ok", "answers");
+  } catch (error) {
+    return finding("Redis", "problem", `${describeError(cause ?? error)}; check redis_url`);
+  } finally {
+    redis.disconnect();
+  }
+}
+
+export function backlogFindings({ paused, backlog }: SystemStatus, now: number): Finding[] {
+  const findings: Finding[] = [];
+  if (paused) findings.push(finding("sending", "warning", `paused ${ago(paused.since, now)} (${paused.reason})`));
+  if (backlog.held > 0) {
+    const detail = `${counted(backlog.held, "message")}; decide with \`waybill retry\` or \`waybill dismiss\``;
+    findings.push(finding("held mail", "warning", detail));
+  }
+  return findings;
+}
+
+function webhookFinding(configured: boolean, webhook: WebhookStatus | undefined, now: number): Finding {
+  const found = (verdict: Finding["verdict"], detail: string): Finding => finding("webhook", verdict, detail);
+  if (!configured) return found("warning", "none is configured, so deliveries and bounces are never known");
+  if (!webhook) return found("unchecked", "configured, but only the store knows when the last came");
+  const { listening, last_received_at: receivedAt, last_refused_at: refusedAt } = webhook;
+  const last = receivedAt ? `the last came ${ago(receivedAt, now)}` : "none has come yet";
+  if (!listening) return found("warning", `configured, but intake is not running; ${last}`);
+  if (refusedAt && (!receivedAt || refusedAt > receivedAt)) {
+    return found("warning", `refused one ${ago(refusedAt, now)} (${webhook.last_refused_reason}); ${last}`);
+  }
+  return found(receivedAt ? "ok" : "unchecked", `configured; ${last}`);
+}
+
+/** What the store knows about a provider, if it could be read. */
+export function standingFindings({ adapter }: Provider, status: ProviderStatus | undefined, now: number): Finding[] {
+  const findings: Finding[] = [];
+  if (status?.paused) {
+    findings.push(finding("pause", "warning", `paused ${ago(status.paused.since, now)} (${status.paused.reason})`));
+  }
+  if (status && status.health !== "up" && status.health !== "unknown") {
+    findings.push(finding("health", "warning", `marked ${status.health} ${ago(status.since, now)}: ${status.reason}`));
+  }
+  return [...findings, webhookFinding(adapter.receive !== undefined, status?.webhook, now)];
+}

@@ -1,0 +1,39 @@
+import { userInfo } from "node:os";
+import type { Act, Db } from "@waybill/store";
+import type { ConfigOptions } from "./config/locate.ts";
+import type { Config } from "./config/schema.ts";
+import { withStore } from "./store.ts";
+import { codeOf, UserError } from "./user-error.ts";
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a user id that has no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+/** The prefix keeps a user apart from a key of the same name in the audit log. */
+export const commandAct = (): Act => ({ actor: `cli:${userName()}`, now: Date.now() });
+
+export const lacksTables = (error: unknown): boolean => codeOf(error) === "42P01";
+
+export interface Operation {
+  db: Db;
+  config: Config;
+  act: Act;
+  store: typeof import("@waybill/store");
+}
+
+/** Runs an operator's command on the store, whether or not a server is running. */
+export function operate<T>(options: ConfigOptions, work: (operation: Operation) => Promise<T>): Promise<T> {
+  return withStore(options, async ({ db, config }) => {
+    try {
+      return await work({ db, config, act: commandAct(), store: await import("@waybill/store") });
+    } catch (error) {
+      if (!lacksTables(error)) throw error;
+      throw new UserError("the database lacks Waybill's tables; run `waybill migrate`", { cause: error });
+    }
+  });
+}

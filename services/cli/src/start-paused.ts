@@ -1,0 +1,26 @@
+import type { Log } from "@waybill/core";
+import type { Config } from "./config/schema.ts";
+import { commandAct } from "./operator.ts";
+import { openStore } from "./store.ts";
+
+export interface StartOptions {
+  paused?: boolean;
+  holdUnfinished?: boolean;
+}
+
+/** Commits the pause and the hold before any service of this process exists. */
+export async function applyStartOptions(config: Config, options: StartOptions, log: Log): Promise<void> {
+  if (!options.paused && !options.holdUnfinished) return;
+  const { allProviders, holdUnfinished, migrate, pause } = await import("@waybill/store");
+  const { db, close } = await openStore(config, { log });
+  try {
+    await migrate(db);
+    if (options.holdUnfinished) {
+      const report = await holdUnfinished(db, commandAct());
+      log.warn(report, "held the unfinished mail; decide with `waybill retry` or `waybill dismiss`");
+    } else await pause(db, allProviders, commandAct(), "started with --paused");
+    log.warn({}, "all sending is paused until `waybill resume`");
+  } finally {
+    await close();
+  }
+}
