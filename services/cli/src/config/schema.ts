@@ -2,6 +2,7 @@ import { providerSchema } from "@waybill/providers";
 import { z } from "zod";
 import { failoverSchema } from "./failover.ts";
 import { keysSchema } from "./keys.ts";
+import { retentionSchema } from "./retention.ts";
 import { listenAddress, refuseRepeatedNames } from "./values.ts";
 
 const listenSchema = z.strictObject({
@@ -44,6 +45,7 @@ export const configSchema = z.strictObject({
     .transform((providers) => providers ?? [])
     .describe("In order of preference. One type may appear many times."),
   failover: failoverSchema.prefault({}).describe("What to do when a provider is slow or leaves a send in doubt."),
+  retention: retentionSchema.prefault({}).describe("How long bodies and raw webhooks are kept. Log rows stay."),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -43,4 +43,9 @@ failover:
   timeout: 10s # For one provider call. Large messages get longer.
   settle_window: 30s # How long to look for proof when a call leaves it in doubt whether the mail was taken.
   on_uncertain: resend # With no proof: resend and flag a possible duplicate, or hold for an operator.
+
+# Each is a time or forever. The log's rows always stay.
+retention:
+  bodies: 30d # After the message is finished.
+  payloads: 30d # Raw webhooks, after their receipt.
 `;
