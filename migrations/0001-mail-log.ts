@@ -153,14 +153,24 @@ export async function up(db: Schema): Promise<void> {
     // Room on each page lets a change of status stay on it, and so leave the indexes alone.
     "alter table outbound_messages set (fillfactor = 80)",
     "alter table message_recipients set (fillfactor = 80)",
+    // Ordinary mail never enters these two.
+    `create index outbound_messages_by_status on outbound_messages (status, id)
+       where status not in ('queued', 'sending', 'sent', 'delivered')`,
+    "create index outbound_messages_duplicates on outbound_messages (id) where possible_duplicate",
     "create index message_recipients_by_address on message_recipients (address, message_id)",
     "create index send_attempts_by_time on send_attempts (provider, started_at)",
     `create index send_attempts_by_provider_id on send_attempts using hash (provider_message_id)
        where provider_message_id is not null`,
     "create index send_attempts_by_batch on send_attempts (batch_id) where batch_id is not null",
+    "create index delivery_events_by_time on delivery_events (received_at, id)",
+    `create index delivery_events_by_type on delivery_events (type, received_at, id)
+       where type not in ('sent', 'delivered', 'opened', 'clicked')`,
     "create index delivery_events_by_message on delivery_events (message_id) where message_id is not null",
-    "create index delivery_events_unlinked_by_time on delivery_events (received_at) where message_id is null",
+    "create index delivery_events_unlinked_by_time on delivery_events (received_at, id) where message_id is null",
     `create index delivery_events_unlinked_by_provider_id on delivery_events (provider_message_id)
        where message_id is null`,
+    `create index delivery_events_unlinked_by_recipient on delivery_events (recipient, received_at, id)
+       where message_id is null`,
+    'create index suppressions_by_time on suppressions (created_at, address collate "C")',
   );
 }

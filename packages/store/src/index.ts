@@ -1,4 +1,5 @@
 export * from "./audit.ts";
+export * from "./content.ts";
 export * from "./controls.ts";
 export * from "./database/index.ts";
 export * from "./events.ts";
@@ -10,8 +11,10 @@ export * from "./messages.ts";
 export * from "./outbox.ts";
 export * from "./pauses.ts";
 export * from "./ping.ts";
+export * from "./search/index.ts";
 export * from "./standings.ts";
 export * from "./status.ts";
+export * from "./suppression-list.ts";
 export * from "./suppressions.ts";
 export * from "./tables.ts";
 export * from "./webhook-health.ts";

@@ -1,4 +1,4 @@
-import { canonicalAddress, firstIdAt, type MessageFilter } from "@waybill/core";
+import { canonicalAddress, firstIdAt, isId, type MessageFilter } from "@waybill/core";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import type { Tables } from "./tables.ts";
 
@@ -9,6 +9,7 @@ export const matching =
   (filter: MessageFilter) =>
   (eb: Messages): Expression<SqlBool> => {
     const { ids, recipient, providerMessageId, subject, tags, statuses, provider, app, since, until } = filter;
+    const { anyId, possibleDuplicate } = filter;
     const attempts = eb.selectFrom("send_attempts as a").select("a.message_id");
     const conditions: Expression<SqlBool>[] = [];
     if (ids) conditions.push(sql`m.id = any(${ids}::uuid[])`);
@@ -19,6 +20,10 @@ export const matching =
     if (providerMessageId !== undefined) {
       conditions.push(eb("m.id", "in", attempts.where("a.provider_message_id", "=", providerMessageId)));
     }
+    if (anyId !== undefined) {
+      const isTheirs = eb("m.id", "in", attempts.where("a.provider_message_id", "=", anyId));
+      conditions.push(isId(anyId) ? isTheirs.or("m.id", "=", anyId) : isTheirs);
+    }
     if (subject !== undefined) conditions.push(sql`strpos(lower(m.subject), lower(${subject})) > 0`);
     if (tags) conditions.push(sql`m.tags @> ${JSON.stringify(tags)}::jsonb`);
     if (statuses) conditions.push(sql`m.status = any(${statuses}::text[])`);
@@ -27,6 +32,7 @@ export const matching =
       conditions.push(eb("m.provider", "=", provider).or(eb("m.provider", "is", null).and(tried)));
     }
     if (app !== undefined) conditions.push(eb("m.app", "=", app));
+    if (possibleDuplicate !== undefined) conditions.push(eb("m.possible_duplicate", "=", possibleDuplicate));
     // An id begins with the time of acceptance, so the primary key serves for time as well.
     if (since !== undefined) conditions.push(eb("m.id", ">=", firstIdAt(since)));
     if (until !== undefined) conditions.push(eb("m.id", "<", firstIdAt(until)));

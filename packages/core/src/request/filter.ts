@@ -11,6 +11,8 @@ export interface MessageFilter {
   /** In any spelling. */
   recipient?: string;
   providerMessageId?: string;
+  /** Ours or a provider's, when it is not known which. */
+  anyId?: string;
   /** Any part of it, in any case. */
   subject?: string;
   tags?: Record<string, string>;
@@ -18,6 +20,7 @@ export interface MessageFilter {
   /** The provider that took it or, if none did, one that was tried. */
   provider?: string;
   app?: string;
+  possibleDuplicate?: boolean;
   /** Accepted at or after, in Unix milliseconds. */
   since?: number;
   /** Accepted before. */

@@ -1,0 +1,5 @@
+export * from "./events.ts";
+export * from "./messages.ts";
+export * from "./parse.ts";
+export * from "./suppressions.ts";
+export { CursorError, type Page, type PageRequest, searchLimits } from "./walk.ts";

@@ -1,0 +1,125 @@
+// What operators do to the suppression list. Events add to it through `addSuppressions`.
+import { canonicalAddress, iso, pseudonymOf, type SuppressionReason } from "@waybill/core";
+import { sql } from "kysely";
+import { type Act, audited, recordAudit } from "./audit.ts";
+import { type Db, prepared, transaction } from "./database/index.ts";
+import type { SuppressionRow } from "./search/index.ts";
+
+export interface SuppressionEntry {
+  /** Canonical. */
+  address: string;
+  reason: SuppressionReason;
+}
+
+/** The pseudonyms of those among these addresses that belong to erased people. */
+async function pseudonymsInUse(tx: Db, secret: Buffer, addresses: string[]): Promise<Map<string, string>> {
+  const byPseudonym = new Map(addresses.map((address) => [pseudonymOf(secret, address), address]));
+  const { rows } = await sql<{ pseudonym: string }>`
+    select address as pseudonym from suppressions where address = any(${[...byPseudonym.keys()]}::text[])`.execute(tx);
+  return new Map(rows.map(({ pseudonym }) => [byPseudonym.get(pseudonym) as string, pseudonym]));
+}
+
+async function storedSpelling(tx: Db, secret: Buffer, text: string): Promise<string> {
+  const address = canonicalAddress(text);
+  return (await pseudonymsInUse(tx, secret, [address])).get(address) ?? address;
+}
+
+// Sorted as in `addSuppressions`, so that the two cannot deadlock.
+const insertNew = prepared<{ added: number }>(`
+  with added as (
+    insert into suppressions (address, reason, created_at)
+    select address, reason, $2 from json_to_recordset($1) as entry(address text, reason text) order by address, reason
+    on conflict do nothing returning 1
+  )
+  select count(*) as added from added`);
+
+/** Answers how many were new. An address that is blocked already stays as it is. */
+async function insertEntries(tx: Db, entries: SuppressionEntry[], now: number): Promise<number> {
+  const [result] = await insertNew(tx, JSON.stringify(entries), iso(now));
+  return result?.added ?? 0;
+}
+
+/** Blocks an address that the caller has checked, in any spelling. An erased person is blocked under their pseudonym. */
+export function suppress(
+  db: Db,
+  secret: Buffer,
+  text: string,
+  act: Act,
+  reason: SuppressionReason = "manual",
+): Promise<{ added: boolean; suppression: SuppressionRow }> {
+  return transaction(db, async (tx) => {
+    const address = await storedSpelling(tx, secret, text);
+    const added = (await insertEntries(tx, [{ address, reason }], act.now)) > 0;
+    if (added) await recordAudit(tx, act, "suppress", { address, reason });
+    const stored = tx.selectFrom("suppressions").selectAll().where("address", "=", address);
+    return { added, suppression: await stored.executeTakeFirstOrThrow() };
+  });
+}
+
+/** Answers what was lifted, or undefined if the address was not blocked. */
+export function liftSuppression(db: Db, secret: Buffer, text: string, act: Act): Promise<SuppressionRow | undefined> {
+  const address = canonicalAddress(text);
+  return transaction(db, async (tx) => {
+    const lifted = await tx
+      .deleteFrom("suppressions")
+      .where("address", "in", [address, pseudonymOf(secret, address)])
+      .returningAll()
+      .execute();
+    const row = lifted.find((row) => row.address !== address) ?? lifted[0];
+    if (row) await recordAudit(tx, act, "lift", { address: row.address, reason: row.reason });
+    return row;
+  });
+}
+
+export interface SkippedLine {
+  line: number;
+  cause: string;
+}
+
+export interface ImportReport {
+  /** The sum of the next three. */
+  read: number;
+  added: number;
+  already_there: number;
+  skipped: number;
+  /** The first of the skipped. */
+  skipped_lines: SkippedLine[];
+}
+
+/** Small enough that sending never waits long for the embedded store, or for a row of a batch. */
+const batchSize = 2000;
+const maxSkippedLines = 100;
+
+function importBatch(db: Db, secret: Buffer, entries: SuppressionEntry[], now: number): Promise<number> {
+  return transaction(db, async (tx) => {
+    const addresses = entries.map(({ address }) => address);
+    const pseudonyms = await pseudonymsInUse(tx, secret, addresses);
+    const stored = entries.map(({ address, reason }) => ({ address: pseudonyms.get(address) ?? address, reason }));
+    return insertEntries(tx, stored, now);
+  });
+}
+
+/** Commits a batch at a time. If it is cut short, what came before stays, and running it again is harmless. */
+export async function importSuppressions(
+  db: Db,
+  secret: Buffer,
+  rows: AsyncIterable<SuppressionEntry | SkippedLine> | Iterable<SuppressionEntry | SkippedLine>,
+  act: Act,
+): Promise<ImportReport> {
+  const skippedLines: SkippedLine[] = [];
+  const counts = await audited(db, act, "import_suppressions", {}, async () => {
+    let [read, added, skipped] = [0, 0, 0];
+    let batch: SuppressionEntry[] = [];
+    for await (const row of rows) {
+      read++;
+      if ("address" in row) batch.push(row);
+      else if (++skipped <= maxSkippedLines) skippedLines.push(row);
+      if (batch.length < batchSize) continue;
+      added += await importBatch(db, secret, batch, act.now);
+      batch = [];
+    }
+    added += await importBatch(db, secret, batch, act.now);
+    return { read, added, already_there: read - added - skipped, skipped };
+  });
+  return { ...counts, skipped_lines: skippedLines };
+}
