@@ -1,6 +1,7 @@
 import type { Adapter, Clock, Letter, Provider, SendOutcome } from "@waybill/core";
 import type { z } from "zod";
 import { cannotCarry } from "./capabilities.ts";
+import { optionalBatch, optionalProbe } from "./optional-calls.ts";
 import type { Calls, ProviderType } from "./provider-type.ts";
 import { redact } from "./redact.ts";
 import { type ProviderConfig, providerTypes } from "./registry.ts";
@@ -10,9 +11,11 @@ import { createTransport } from "./transport.ts";
 export function createProvider(config: ProviderConfig, { clock }: { clock: Clock }): Provider {
   const type: ProviderType<z.ZodType> = providerTypes[config.type];
   const transport = createTransport();
-  const calls = type.create(config, { clock, transport });
+  const calls = withRedactedReasons(type.create(config, { clock, transport }), type.secrets(config));
   const adapter: Adapter = {
-    ...withRedactedReasons(calls, type.secrets(config)),
+    ...calls,
+    batch: calls.batch && optionalBatch(calls.batch, clock),
+    probe: optionalProbe(calls.probe, config.base_url === undefined),
     traits: type.traits,
     cannotCarry: (mail) => cannotCarry(type.capabilities, mail),
     async close() {

@@ -1,5 +1,5 @@
 import type { Finding, ProbeResult } from "@waybill/core";
-import { type ErrorReader, reasonOf, succeeded } from "./outcomes.ts";
+import { blamesAccount, type ErrorReader, lacksEndpoint, reasonOf, succeeded } from "./outcomes.ts";
 import type { Answer, Exchange } from "./transport.ts";
 
 export const finding = (subject: string, verdict: Finding["verdict"], detail: string): Finding => ({
@@ -8,18 +8,23 @@ export const finding = (subject: string, verdict: Finding["verdict"], detail: st
   detail,
 });
 
+/** An `unclear` failure is also what a server gives that does not know the call. */
+export type Probe = ProbeResult & { unclear?: boolean };
+
 /** Reads a call that sends nothing. `mayOnlySend` knows the answer to a good key that lacks the right to read. */
 export function probeResult(
   exchange: Exchange,
   readError: ErrorReader,
   mayOnlySend: (answer: Answer) => boolean = () => false,
-): ProbeResult {
+): Probe {
   if (succeeded(exchange)) {
     if (exchange.body.trimStart().startsWith("{")) return { kind: "ok" };
-    return { kind: "failed", reason: `answered ${exchange.status} with something other than JSON` };
+    return { kind: "failed", reason: `answered ${exchange.status} with something other than JSON`, unclear: true };
   }
-  const provesNothing = exchange.kind === "answered" && ([404, 429].includes(exchange.status) || mayOnlySend(exchange));
-  return { kind: provesNothing ? "unknown" : "failed", reason: reasonOf(exchange, readError) };
+  const reason = reasonOf(exchange, readError);
+  if (exchange.kind !== "answered") return { kind: "failed", reason, unclear: exchange.kind === "broken" };
+  if (lacksEndpoint(exchange) || exchange.status === 429 || mayOnlySend(exchange)) return { kind: "unknown", reason };
+  return { kind: "failed", reason, unclear: !blamesAccount(exchange, readError) };
 }
 
 export function credentialsFinding(probe: ProbeResult): Finding {

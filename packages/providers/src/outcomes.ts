@@ -27,9 +27,22 @@ export type ErrorReader = (answer: Answer) => ProviderError | undefined;
 
 /** No provider says when a quota returns; an upgrade can bring it back at any time. */
 const quotaCoolDownMs = 15 * minute;
+/** A relay or a stand-in at `base_url` may offer the plain send alone. */
+const batchCoolDownMs = 15 * minute;
 
 export const succeeded = (exchange: Exchange): exchange is Answer & { status: 200 | 201 | 202 } =>
   exchange.kind === "answered" && exchange.status >= 200 && exchange.status < 300;
+
+/** The server does not offer this call, which says nothing of its others. */
+export const lacksEndpoint = ({ status }: Answer): boolean => [404, 405, 501].includes(status);
+
+/** Whether the provider itself says that the account cannot send, whatever is asked of it. */
+export function blamesAccount(answer: Answer, readError: ErrorReader): boolean {
+  const error = readError(answer);
+  if (!error) return false;
+  if (error.cause && answer.status < 500) return error.cause === "account" || error.cause === "quota";
+  return [401, 403, 503].includes(answer.status);
+}
 
 /** A 2xx counts only with an id: anything in between may answer 200. */
 export function acceptedAs(id: unknown): SendOutcome {
@@ -105,15 +118,17 @@ export function batchOutcomes(
     return forAll({ kind: "uncertain", reason: "answered with success but not one result for each message" });
   }
   const failure = failureOf(exchange, readError);
-  // The answer does not say which member is at fault, so it condemns none.
-  if (failure.kind === "refused" || (failure.kind === "unavailable" && failure.scope === "message")) {
-    return forAll({ kind: "unavailable", scope: "batch", reason: failure.reason });
-  }
-  return forAll(failure);
+  if (exchange.kind !== "answered") return forAll(failure);
+  const singly = { kind: "unavailable", scope: "batch", reason: reasonOf(exchange, readError) } as const;
+  if (lacksEndpoint(exchange)) return forAll({ ...singly, coolDownMs: batchCoolDownMs });
+  // The answer does not say which member is at fault, or whether it is the call itself, so it condemns none.
+  const mayPassSingly =
+    failure.kind === "refused" || (failure.kind === "unavailable" && !blamesAccount(exchange, readError));
+  return forAll(mayPassSingly ? singly : failure);
 }
 
 const ownRule =
-  /\b(headers?|tags?|metadata|attachments?|extensions?|file ?(name|type)s?|size|length|limits?|maximum|at most|exceed\w*|too (long|large|big|many))\b/i;
+  /\b(headers?|tags?|metadata|attachments?|extensions?|file ?(name|type)s?|content[ _-]?types?|size|length|limits?|maximum|at most|exceed\w*|too (long|large|big|many))\b/i;
 
 /** Providers use one code for mail that is bad anywhere and for mail past their own limits. Only the words differ. */
 export function causeOfInvalid(words: string): Cause {

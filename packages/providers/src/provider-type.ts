@@ -1,6 +1,7 @@
 import type { Adapter, Clock, Traits } from "@waybill/core";
 import type { z } from "zod";
 import type { Capabilities } from "./capabilities.ts";
+import type { Probe } from "./findings.ts";
 import type { Transport } from "./transport.ts";
 
 export interface Context {
@@ -10,7 +11,10 @@ export interface Context {
 }
 
 /** The part of an adapter that differs by type. `createProvider` adds the rest, and takes secrets out of reasons. */
-export type Calls = Omit<Adapter, "traits" | "cannotCarry" | "close"> & Partial<Pick<Adapter, "close">>;
+export interface Calls extends Omit<Adapter, "traits" | "cannotCarry" | "probe" | "close"> {
+  probe(signal: AbortSignal): Promise<Probe>;
+  close?(): Promise<void>;
+}
 
 /** What a provider's folder gives to the registry. */
 export interface ProviderType<Schema extends z.ZodType> {

@@ -1,5 +1,5 @@
-import type { Finding, ProbeResult } from "@waybill/core";
-import { credentialsFinding, finding, probeResult, uncheckedSenders } from "../findings.ts";
+import type { Finding } from "@waybill/core";
+import { credentialsFinding, finding, type Probe, probeResult, uncheckedSenders } from "../findings.ts";
 import { asObject, asObjects, asText, parseObject } from "../json.ts";
 import { reasonOf, succeeded } from "../outcomes.ts";
 import type { Exchange } from "../transport.ts";
@@ -8,7 +8,7 @@ import { readBirdError } from "./errors.ts";
 /** GETs a path under /v1/email. */
 export type BirdGet = (path: string, query: Record<string, string>, signal: AbortSignal) => Promise<Exchange>;
 
-export async function probeBird(get: BirdGet, signal: AbortSignal): Promise<ProbeResult> {
+export async function probeBird(get: BirdGet, signal: AbortSignal): Promise<Probe> {
   return probeResult(await get("/messages", { limit: "1" }, signal), readBirdError, ({ status }) => status === 403);
 }
 

@@ -1,11 +1,11 @@
-import type { Finding, ProbeResult } from "@waybill/core";
-import { credentialsFinding, finding, probeResult, uncheckedSenders } from "../findings.ts";
+import type { Finding } from "@waybill/core";
+import { credentialsFinding, finding, type Probe, probeResult, uncheckedSenders } from "../findings.ts";
 import { type Fields, parseObject } from "../json.ts";
 import { reasonOf, succeeded } from "../outcomes.ts";
 import type { PostmarkCall } from "./client.ts";
 import { readPostmarkError } from "./errors.ts";
 
-export async function probePostmark(call: PostmarkCall, signal: AbortSignal): Promise<ProbeResult> {
+export async function probePostmark(call: PostmarkCall, signal: AbortSignal): Promise<Probe> {
   return probeResult(await call((client) => client.getServer(), signal), readPostmarkError);
 }
 

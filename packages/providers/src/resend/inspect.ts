@@ -1,5 +1,5 @@
-import type { Finding, ProbeResult } from "@waybill/core";
-import { credentialsFinding, finding, probeResult, uncheckedSenders } from "../findings.ts";
+import type { Finding } from "@waybill/core";
+import { credentialsFinding, finding, type Probe, probeResult, uncheckedSenders } from "../findings.ts";
 import { asObject, asObjects, asText, type Fields, parseObject } from "../json.ts";
 import { reasonOf, succeeded } from "../outcomes.ts";
 import type { Exchange } from "../transport.ts";
@@ -9,12 +9,12 @@ import { readResendError } from "./errors.ts";
 const listDomains = (call: ResendCall, signal: AbortSignal): Promise<Exchange> =>
   call((client) => client.get("/domains?limit=100", { signal }));
 
-const accessOf = (exchange: Exchange): ProbeResult =>
+const accessOf = (exchange: Exchange): Probe =>
   probeResult(exchange, readResendError, ({ body }) =>
     ["restricted_api_key", "invalid_permission"].includes(asText(parseObject(body).name) ?? ""),
   );
 
-export const probeResend = async (call: ResendCall, signal: AbortSignal): Promise<ProbeResult> =>
+export const probeResend = async (call: ResendCall, signal: AbortSignal): Promise<Probe> =>
   accessOf(await listDomains(call, signal));
 
 function senderFinding(name: string, page: Fields): Finding {

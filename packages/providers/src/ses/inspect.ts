@@ -1,5 +1,5 @@
-import type { Finding, ProbeResult } from "@waybill/core";
-import { credentialsFinding, finding, probeResult, uncheckedSenders } from "../findings.ts";
+import type { Finding } from "@waybill/core";
+import { credentialsFinding, finding, type Probe, probeResult, uncheckedSenders } from "../findings.ts";
 import { asList, asObject, asObjects, asText, type Fields, parseObject } from "../json.ts";
 import { reasonOf, succeeded } from "../outcomes.ts";
 import type { Exchange } from "../transport.ts";
@@ -12,7 +12,7 @@ const neededEvents = ["SEND", "DELIVERY", "BOUNCE", "COMPLAINT", "REJECT", "DELI
 const isMissing = (exchange: Exchange): boolean =>
   exchange.kind === "answered" && errorNameOf(exchange) === "NotFoundException";
 
-async function getAccount(client: SesClient, signal: AbortSignal): Promise<{ access: ProbeResult; account: Fields }> {
+async function getAccount(client: SesClient, signal: AbortSignal): Promise<{ access: Probe; account: Fields }> {
   const exchange = await client.call((sdk) => new sdk.GetAccountCommand({}), signal);
   return {
     access: probeResult(exchange, readSesError, (answer) => errorNameOf(answer) === "AccessDeniedException"),
@@ -29,7 +29,7 @@ function sendingFinding(account: Fields): Finding {
   return finding("sending", "ok", `${used}; up to ${rate} recipients a second`);
 }
 
-export async function probeSes(client: SesClient, signal: AbortSignal): Promise<ProbeResult> {
+export async function probeSes(client: SesClient, signal: AbortSignal): Promise<Probe> {
   const { access, account } = await getAccount(client, signal);
   const sending = sendingFinding(account);
   return sending.verdict === "problem" ? { kind: "failed", reason: sending.detail } : access;
