@@ -42,19 +42,18 @@ export function readResendEvents(payload: string, id: string): ProviderEvent[] {
   const fact = providerMessageId ? entryFor(factReaders, event.type)?.(data) : undefined;
   const { reading, detail = null } = fact ?? { reading: readings.unknown, detail: readDetail(event.type) };
 
-  const eventFor = (address: unknown, providerEventId: string): ProviderEvent => ({
-    ...about(readRecipient(address), reading),
-    ...readTags(asObject(data.tags)),
-    providerEventId,
-    detail,
-    // data.created_at is when the mail was made.
-    occurredAt: readTime(event.created_at),
-    providerMessageId,
-  });
-
   const listed = Array.isArray(data.to) ? data.to : [data.to ?? data.email];
-  if (listed.length === 1) return [eventFor(listed[0], id)];
-  // Mail that never left reached nobody. Any other event that lists several does not say which of them it means.
-  if (reading.unsent && listed.length > 1) return listed.map((address, index) => eventFor(address, `${id}:${index}`));
-  return [eventFor(null, id)];
+  // An event that lists several does not say which of them it means.
+  const recipient = listed.length === 1 ? readRecipient(listed[0]) : null;
+  return [
+    {
+      ...about(recipient, reading),
+      ...readTags(asObject(data.tags)),
+      providerEventId: id,
+      detail,
+      // data.created_at is when the mail was made.
+      occurredAt: readTime(event.created_at),
+      providerMessageId,
+    },
+  ];
 }

@@ -38,18 +38,20 @@ test("no text part is derived from the HTML", async () => {
   expect(resend.requests[0].body.text).toBe("");
 });
 
-test("a strict batch that is refused for one member refuses none", async () => {
-  resend.answer(422, { name: "validation_error", message: "Invalid `to` field." });
+test.each([
+  [422, "Invalid `to` field."],
+  [403, "The shop.example domain is not verified."],
+])("a strict batch that gets %i for one member refuses none", async (status, message) => {
+  resend.answer(status, { name: "validation_error", message });
   const results = await resend.adapter.batch.send([letterOf(), letterOf()], callOptions());
   expect(results.map(withoutReason)).toEqual(Array(2).fill({ kind: "unavailable", scope: "batch" }));
   expect(resend.requests[0].headers).toMatchObject({ "x-batch-validation": "strict", "idempotency-key": "key-1" });
 });
 
-test("mail that never left is unsent for each listed recipient", () => {
+test("mail that never left is one fact, whoever it lists", () => {
   const data = { email_id: "e1", to: ["a@example.org", "b@example.org"], failed: { reason: "reached_daily_quota" } };
   expect(readResendEvents(JSON.stringify({ type: "email.failed", data }), "msg_1")).toMatchObject([
-    { providerEventId: "msg_1:0", recipient: "a@example.org", unsent: true },
-    { providerEventId: "msg_1:1", recipient: "b@example.org", unsent: true },
+    { providerEventId: "msg_1", recipient: null, unsent: true },
   ]);
 });
 
