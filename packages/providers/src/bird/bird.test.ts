@@ -76,3 +76,11 @@ test("inspection reads whether each domain may send", async () => {
     "sender b.example": "problem",
   });
 });
+
+test.each([
+  { message: "Request failed.", param: "attachments[0].content_type" },
+  { message: "This content type is not allowed." },
+])("a file type that Bird alone refuses leaves the mail to the next provider: %j", async (words) => {
+  bird.answer(422, { error: { type: "validation_error", code: "E01001", ...words } });
+  expect(withoutReason(await bird.send())).toEqual(outcomes.notHere);
+});

@@ -32,6 +32,6 @@ export function readBirdError({ status, body }: Answer): ProviderError | undefin
   // Gateways also write JSON with a "type", but not one of this form.
   if (!type || !/^[a-z_]+$/.test(type)) return undefined;
   const details = asObjects(error.details).map(({ param, message }) => [param, message].filter(asText).join(" "));
-  const words = [error.message, ...details].filter(asText).join("; ");
+  const words = [error.message, error.param, ...details].filter(asText).join("; ");
   return { words: `${words} (${asText(error.name) ?? type})`.trim(), cause: causeOf(status, error, words) };
 }
