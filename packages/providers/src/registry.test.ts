@@ -18,9 +18,9 @@ test("a provider gets its type's defaults, and takes no webhooks unless told how
   expect(provider.adapter.receive).toBeUndefined();
 });
 
-test("a rate limit of 0 is none, and a number may come from a variable", async () => {
+test("a rate limit of 0 is none, and one may have a fraction", async () => {
   expect((await providerOf({ ...resend, rate_limit: 0 })).rateLimit).toBeUndefined();
-  expect((await providerOf({ ...resend, rate_limit: "2.5" })).rateLimit).toBe(2.5);
+  expect((await providerOf({ ...resend, rate_limit: 2.5 })).rateLimit).toBe(2.5);
 });
 
 test("senders become lower-case punycode, and a base URL loses its last slash", () => {

@@ -2,10 +2,6 @@ import { domainToASCII } from "node:url";
 import { parseWebhookKey } from "@waybill/signatures";
 import { z } from "zod";
 
-/** A `${VARIABLE}` gives text, so a number may come as its digits. */
-const numeric = <Schema extends z.ZodType>(schema: Schema): z.ZodPreprocess<Schema> =>
-  z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), schema);
-
 /** Text of one form. Whatever is wrong with it, the remedy is the message. */
 export const textSetting = (form: RegExp, remedy: string): z.ZodString => z.string(remedy).trim().regex(form, remedy);
 
@@ -39,14 +35,20 @@ export const commonSettings = {
   senders: listSetting(domain, "list at least one From domain, or leave senders out to allow all")
     .optional()
     .describe("The From domains it may carry. Default: all."),
-  rate_limit: numeric(z.number(rateRemedy).min(0, rateRemedy))
+  rate_limit: z
+    .number(rateRemedy)
+    .min(0, rateRemedy)
     .optional()
     .describe("Per second across all processes, in the provider's own unit; 0 means no limit. Default: by type."),
   base_url: urlSetting.optional().describe("Takes the place of the provider's API address."),
-  max_in_flight: numeric(z.int(inFlightRemedy).min(1, inFlightRemedy))
+  max_in_flight: z
+    .int(inFlightRemedy)
+    .min(1, inFlightRemedy)
     .default(128)
     .describe("Calls that one process may have open at once."),
-  weight: numeric(z.number(weightRemedy).min(0, weightRemedy))
+  weight: z
+    .number(weightRemedy)
+    .min(0, weightRemedy)
     .optional()
     .describe("Its share of the mail among the providers that have a weight."),
 };
