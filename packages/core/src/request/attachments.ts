@@ -8,10 +8,14 @@ import { tooLong } from "./text.ts";
 
 const maxLabelLength = sendLimits.attachmentLabelLength;
 
-/** Padding is required: without it, a cut-off file and many a plain word would pass as base64. */
-function isBase64(text: string): boolean {
+/** The text as padded base64, if it is base64. */
+function asPaddedBase64(text: string): string | undefined {
   const end = text.search(/[^A-Za-z0-9+/]/);
-  return text.length % 4 === 0 && (end === -1 || ["=", "=="].includes(text.slice(end)));
+  if (end !== -1) return text.length % 4 === 0 && ["=", "=="].includes(text.slice(end)) ? text : undefined;
+  // Without padding, it must end as an encoder ends it. Most cut-off files and plain words do not.
+  const ending = text.slice(text.length - (text.length % 4));
+  const padded = Buffer.from(ending, "base64").toString("base64");
+  return padded.startsWith(ending) ? text + padded.slice(ending.length) : undefined;
 }
 
 const lineFeed = 0x0a;
@@ -33,7 +37,7 @@ const content = z.string().transform((text, context) => {
   if (text.startsWith("data:"))
     return reject(context, "must be base64 alone, not a data URI: drop all up to the comma");
   const unwrapped = text.includes("\n") ? withoutLineBreaks(text) : text;
-  return isBase64(unwrapped) ? unwrapped : reject(context, "must be standard base64 (A-Z a-z 0-9 + /), padded with =");
+  return asPaddedBase64(unwrapped) ?? reject(context, "must be standard base64 (A-Z a-z 0-9 + /), and complete");
 });
 
 const token = "[\\w!#$%&'*+.^`|~-]+";
@@ -52,7 +56,7 @@ const contentId = line(maxLabelLength).transform((value, context) => {
 const attachment = z
   .strictObject({
     filename: filledLine(maxLabelLength).describe("The name that the recipient sees."),
-    content: content.meta({ description: "The bytes in padded base64. Line breaks are allowed." }),
+    content: content.meta({ description: "The bytes in base64. Padding and line breaks are optional." }),
     content_type: optional(contentType).describe("A media type. By default, the one for the file name's extension."),
     content_id: optional(contentId).describe("Makes the file inline, for the HTML to show as `cid:` and this id."),
   })

@@ -42,8 +42,19 @@ const mailboxes = optional(
 const earliestTime = Date.UTC(1970, 0, 1);
 const latestTime = Date.UTC(9999, 11, 31);
 
-const time = z.iso
-  .datetime({ offset: true, error: "must be an ISO 8601 time with a zone, such as 2030-01-31T09:00:00Z" })
+/** ISO 8601 also lets a time do without its seconds, and its offset without the colon, as `strftime` writes it. */
+const shortTime = /^(\d{4}-\d\d-\d\dT\d\d:\d\d)(:[\d.]{2,20})?(?:Z|([+-]\d\d):?(\d\d))$/;
+
+function spellOutTime(value: unknown): unknown {
+  const [, start, seconds = ":00", hours, minutes] = (typeof value === "string" && shortTime.exec(value)) || [];
+  return start ? `${start}${seconds}${hours ? `${hours}:${minutes}` : "Z"}` : value;
+}
+
+const time = z
+  .preprocess(
+    spellOutTime,
+    z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with a zone, such as 2030-01-31T09:00:00Z" }),
+  )
   .transform((value, context) => {
     const ms = Date.parse(value);
     return ms >= earliestTime && ms <= latestTime ? ms : reject(context, "must be between the years 1970 and 9999");

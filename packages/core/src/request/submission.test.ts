@@ -81,6 +81,19 @@ describe("a good request", () => {
     expect(JSON.stringify(parseSubmission(reversed))).toBe(JSON.stringify({ ok: true, submission: accepted(one) }));
   });
 
+  test("may leave out the padding of base64, which providers then get", () => {
+    const property = fc.property(fc.uint8Array(), (bytes) => {
+      const content = Buffer.from(bytes).toString("base64");
+      expect(accepted(file({ content: content.replaceAll("=", "") })).mail.attachments[0].content).toBe(content);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
+  test.each(["2030-01-31T11:00:00+0200", "2030-01-31T05:30-03:30", "2030-01-31T09:00Z", "2030-01-31T09:00:00.000000Z"])(
+    "may write a time as %s",
+    (send_at) => expect(accepted({ send_at }).sendAt).toBe(Date.UTC(2030, 0, 31, 9)),
+  );
+
   test("may hold 25 MB of line-wrapped base64", () => {
     const content = Buffer.alloc(25_000_000, "every byte counts").toString("base64");
     const [attachment] = accepted(file({ content: content.replace(/.{76}/g, "$&\r\n") })).mail.attachments;
@@ -120,7 +133,17 @@ describe("a bad request", () => {
     ["tags.note", { tags: { note: bad } }],
     ["tags.a\ufffd", { tags: { [bad.replace("SECRET", "a")]: "v" } }],
   ]);
-  const brokenBase64 = ["data:text/plain;base64,SECRETAA", "SECRET", "SECRET A", "SECRET-_", "AA==AAAA", "A===", 7];
+  const brokenBase64 = [
+    "data:text/plain;base64,SECRETAA",
+    "SECRET",
+    "SECRET A",
+    "SECRET-_",
+    "AA==AAAA",
+    "A===",
+    "AAAAA",
+    "AA=",
+    7,
+  ];
   const reserved = ["To", "BCC", "content-type", "Sender", "Resent-To", "X-SES-CONFIGURATION-SET", "X A", "X:", "É"];
 
   test.each([
