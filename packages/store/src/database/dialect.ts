@@ -27,6 +27,16 @@ export interface DriverQuery extends CompiledQuery {
 const awayStates = /^(080|53|57P|58|25P03|25006|26000)/;
 const changingCommands = new Set(["INSERT", "UPDATE", "DELETE", "MERGE"]);
 
+/** The class of SQLSTATEs whose messages quote the value, as in `invalid input syntax for type uuid: "…"`. */
+const dataException = "22";
+
+function withholdMessage(error: pg.DatabaseError): void {
+  const message = `PostgreSQL refused a value (SQLSTATE ${error.code}, in ${error.routine})`;
+  error.stack = error.stack?.replace(error.message, () => message);
+  error.message = message;
+  error.hint = undefined;
+}
+
 class Connection implements DatabaseConnection {
   readonly #client: pg.PoolClient;
   /** Clients of the embedded store share one session, and so one set of statement names. */
@@ -62,6 +72,7 @@ class Connection implements DatabaseConnection {
     // These quote the failing row or value, which may be a body, and loggers print every field of an error.
     error.detail = undefined;
     error.where = undefined;
+    if (error.code?.startsWith(dataException)) withholdMessage(error);
     if (awayStates.test(error.code ?? "") || error.severity === "PANIC") this.#failure = new StoreAwayError(error);
     // A migration changed the columns of a prepared statement, which would now fail here for ever.
     if (error.routine === "RevalidateCachedQuery") this.#stale = true;

@@ -51,6 +51,15 @@ describe("values and errors", () => {
     expect(JSON.stringify({ ...error, message: error.message })).not.toContain("secret");
   });
 
+  test.each(["uuid", "integer", "timestamptz", "json", "text[]"])(
+    "a bad %s is not quoted by its error",
+    async (type) => {
+      const error = await prepared(`select $1::${type}`)(db, "hunter2").catch((error) => error);
+      expect(error.message).toMatch(/SQLSTATE 22/);
+      expect(JSON.stringify({ ...error, message: error.message, stack: error.stack })).not.toContain("hunter2");
+    },
+  );
+
   test("JSON that is nested too deeply is an error of its statement, and the store carries on", async () => {
     const error = await rowsOf("select repeat('[', 1000000)::json").catch((error) => error);
     expect([error.code, isStoreAway(error)]).toEqual(["54001", false]);
