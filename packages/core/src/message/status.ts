@@ -42,7 +42,14 @@ export function conclude(message: MessageState, now: number): void {
   const latest = taken.at(-1);
   if (latest) concludeTaken(message, taken, latest);
   else concludeUntaken(message);
-  message.finished_at = message.work ? null : (message.finished_at ?? iso(now));
+  message.finished_at = message.work ? null : (message.finished_at ?? iso(finishTime(message, now)));
+}
+
+/** `now` is read before waiting for the message's lock, so what finished the message may have happened since. */
+function finishTime(message: MessageState, now: number): number {
+  const causes = message.attempts.map(({ started_at, finished_at }) => finished_at ?? started_at);
+  if (message.status === "expired") causes.push(message.expires_at);
+  return Math.max(now, ...causes.map(Date.parse));
 }
 
 function concludeTaken(message: MessageState, taken: AttemptState[], latest: AttemptState): void {
