@@ -1,0 +1,62 @@
+import type { Random } from "random-js";
+
+/** What the app asked for, as far as the counting needs to know. */
+export interface Order {
+  recipients: string[];
+  /** A recipient plays an address that providers refuse. */
+  invalid: boolean;
+  hold: boolean;
+  sendAt?: number;
+  expiresAt?: number;
+}
+
+/** The simulator plays out a recipient's fate by the first word of the address. */
+const eventfulWords = ["bounce", "softbounce", "block", "complaint", "defer", "suppressed"];
+/** For one recipient only. SES does not say who opened, so two simulated readers would be one fact on the wire. */
+const readingWords = ["open", "click"];
+
+function addressFor(random: Random, unique: string, words = eventfulWords): string {
+  if (!random.bool(0.1)) return `user.${unique}@customer.example`;
+  // Some addresses come back, and are on the suppression list by then.
+  return `${random.pick(words)}.${random.bool(0.3) ? random.integer(1, 5) : unique}@customer.example`;
+}
+
+/** A varied mail: the body for `/send`, and what it asks for. */
+export function composeMail(random: Random, number: number, domains: string[], now: number): [object, Order] {
+  const invalid = random.bool(0.005);
+  const first = invalid
+    ? `invalid.${number}@customer.example`
+    : addressFor(random, `${number}.to`, [...eventfulWords, ...readingWords]);
+  const others = random.bool(0.1) ? ["cc", "bcc"].map((kind) => addressFor(random, `${number}.${kind}`)) : [];
+  const recipients = [...new Set([first, ...others])];
+  const sendAt = random.bool(0.02) ? now + random.integer(500, 5000) : undefined;
+  const expiresAt = random.bool(0.03) ? (sendAt ?? now) + random.integer(200, 5000) : undefined;
+  const hold = random.bool(0.1);
+  const words = "Grüße aus dem Laden. ".repeat(random.integer(1, 100));
+
+  const body = {
+    from: `Shop <hello@${random.pick(domains)}>`,
+    to: recipients[0],
+    cc: recipients[1],
+    bcc: recipients[2],
+    subject: `Order ${number}`,
+    text: words,
+    html: random.bool() ? `<p>${words}</p>` : undefined,
+    headers: random.bool(0.1) ? { "X-Order": String(number) } : undefined,
+    attachments: random.bool(0.03)
+      ? [
+          {
+            filename: "invoice.txt",
+            content_type: "text/plain",
+            content: Buffer.from(words.repeat(20)).toString("base64"),
+          },
+        ]
+      : undefined,
+    tags: { order: String(number) },
+    priority: random.pick(["high", "normal", "normal", "normal", "low"]),
+    on_uncertain: hold ? "hold" : undefined,
+    send_at: sendAt && new Date(sendAt),
+    expires_at: expiresAt && new Date(expiresAt),
+  };
+  return [body, { recipients, invalid, hold, sendAt, expiresAt }];
+}

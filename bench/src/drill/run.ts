@@ -1,0 +1,128 @@
+import { type Account, type Fault, simulatedTypes } from "@waybill/simulator";
+import { MersenneTwister19937, Random } from "random-js";
+import { generate, type Rig, type RigOptions, waitFor, withRig } from "../rig/index.ts";
+import { type Count, count } from "./count.ts";
+import { dealCrashes } from "./crashes.ts";
+import { type Posted, readLedger, saveLedger } from "./ledger.ts";
+import { composeMail } from "./mail.ts";
+import { FaultTour } from "./provider-faults.ts";
+
+export interface DrillResult extends Count {
+  seed: number;
+  tookMs: number;
+  tours: FaultTour[];
+  dealt: Map<string, number>;
+  retries: number;
+  /** Calls that were open when their worker died or lost the database, and that the sweeper had to find. */
+  orphanedCalls: number;
+  /** What went wrong with the run as a whole. */
+  troubles: string[];
+}
+
+/** Shorter than the defaults, so that timeouts and guesses fit into a short run. */
+const timeoutMs = 3000;
+const settleWindowMs = 5000;
+
+const usualFaultMs = 6000;
+const quietWithinMs = 180_000;
+
+const standby = "standby";
+const typesThatReportUnsent = ["resend", "bird"];
+
+function sparedFaults({ name, type }: Account): Fault[] {
+  // The standby is the last resort for all mail, so nothing may take it away for good.
+  if (name === standby) return ["quota", "unsent"];
+  return typesThatReportUnsent.includes(type) ? [] : ["unsent"];
+}
+
+/** Providers retry a webhook over hours. These fit each schedule into a minute or two. */
+const retryScales: Record<string, number> = { ses: 1, postmark: 0.02 };
+const usualRetryScale = 0.001;
+const snsRetryDelaysMs = [500, 1000, 2000, 4000, 8000, 8000, 8000, 16_000];
+
+/** Each part of the drill has a stream of its own, so that timing in one cannot change what another draws. */
+const randomFor = (seed: number, ...stream: number[]): Random =>
+  new Random(MersenneTwister19937.seedWithArray([seed, ...stream]));
+
+const domainOf = (account: { name: string }): string => `${account.name}.shop.example`;
+
+/** Each account is the first choice for one sender domain, and a fallback for those of the accounts before it. */
+function accountsFor(random: Random, messages: number): RigOptions["accounts"] {
+  const types = random.shuffle([...simulatedTypes]);
+  const accounts = [...types.map((type) => ({ name: type, type })), { name: standby, type: random.pick(types) }];
+  return accounts.map((account, index) => ({
+    ...account,
+    latencyMs: random.integer(20, 100),
+    historyLimit: 20 * messages + 10_000,
+    webhookRetryScale: retryScales[account.type] ?? usualRetryScale,
+    snsRetryDelaysMs,
+    snsKeyBits: 1024,
+    settings: { senders: accounts.slice(0, index + 1).map(domainOf) },
+  }));
+}
+
+/** Spreads the mail over the time that the faults still need, so that it lasts as long as they do. */
+function postMail(rig: Rig, random: Random, total: number, tours: FaultTour[]): Promise<Posted[]> {
+  const domains = rig.simulator.accounts.map(domainOf);
+  const perSecond = (remaining: number): number => {
+    const faultsLeft = Math.max(...tours.map((tour) => tour.faultsLeft));
+    return faultsLeft === 0 ? 500 : (remaining * 1000) / ((faultsLeft + 2) * usualFaultMs);
+  };
+  return generate({ total, perSecond }, async (number) => {
+    const [body, order] = composeMail(random, number, domains, Date.now());
+    const answer = await rig.client.sendPatiently(body, `drill-${number}`);
+    return { ...order, answer: answer.status, id: answer.status === 202 ? JSON.parse(answer.body).id : undefined };
+  });
+}
+
+async function isQuiet({ simulator, postgres }: Rig): Promise<boolean> {
+  // A webhook can put mail back in the queue, and mail makes webhooks, so both must be empty at one moment.
+  const taken = (): number => simulator.accounts.reduce((sum, account) => sum + account.copyCount, 0);
+  const before = taken();
+  return (
+    simulator.pendingWebhooks() === 0 &&
+    (await postgres.count("outbox where stage <> 'held'")) === 0 &&
+    simulator.pendingWebhooks() === 0 &&
+    taken() === before
+  );
+}
+
+export function runDrill(command: string, seed: number, messages: number): Promise<DrillResult> {
+  const accounts = accountsFor(randomFor(seed, 0), messages);
+  const settings = { failover: { timeout: `${timeoutMs}ms`, settle_window: `${settleWindowMs}ms` } };
+  return withRig({ command, accounts, settings, seed }, async (rig) => {
+    const startedAt = Date.now();
+    const tours = rig.simulator.accounts.map((account, index) => {
+      const spared = sparedFaults(account);
+      return new FaultTour(account, rig.postgres, randomFor(seed, 1, index), { timeoutMs, settleWindowMs, spared });
+    });
+    const [posted, dealt] = await Promise.all([
+      postMail(rig, randomFor(seed, 2), messages, tours),
+      dealCrashes(rig, randomFor(seed, 3), () => tours.every((tour) => tour.faultsLeft === 0)),
+      ...tours.map((tour) => tour.run()),
+    ]);
+
+    const troubles = tours.flatMap(({ account, missed }) =>
+      missed.map((fault) => `no mail met ${fault} at ${account.name}`),
+    );
+    if (!(await waitFor(() => isQuiet(rig), quietWithinMs, 500))) troubles.push("the system did not come to rest");
+    // Held mail is still being checked on, and a repeat could send it while we count.
+    await Promise.all(rig.senders.map(({ daemon }) => daemon.stop("SIGTERM")));
+    await waitFor(() => rig.simulator.pendingWebhooks() === 0, quietWithinMs);
+
+    const ledger = await readLedger(rig, posted);
+    const counted = count(ledger);
+    if (counted.failures.length > 0) troubles.push(`the whole ledger is in ${await saveLedger(ledger)}`);
+
+    return {
+      ...counted,
+      seed,
+      tookMs: Date.now() - startedAt,
+      tours,
+      dealt,
+      retries: rig.client.retries,
+      orphanedCalls: await rig.postgres.count("send_attempts where reason like 'was being called when%'"),
+      troubles: [...troubles, ...rig.crashes],
+    };
+  });
+}

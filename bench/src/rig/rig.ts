@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { type AccountOptions, type Simulator, startSimulator } from "@waybill/simulator";
+import { Client } from "./load.ts";
+import { freePort } from "./ports.ts";
+import { serveWaybill, type WaybillProcess } from "./product.ts";
+import { type PostgresServer, type RedisServer, startPostgres, startRedis } from "./servers.ts";
+import { Workspace } from "./workspace.ts";
+
+export interface RigOptions {
+  /** From `buildWaybill`. */
+  command: string;
+  /** In order of preference. `settings` adds to the account's entry in `waybill.yaml`. */
+  accounts: (AccountOptions & { settings?: object })[];
+  /** Top-level settings of `waybill.yaml`. */
+  settings?: object;
+  /** Default 2. */
+  senders?: number;
+  seed?: number;
+}
+
+export interface Rig {
+  postgres: PostgresServer;
+  redis: RedisServer;
+  simulator: Simulator;
+  senders: WaybillProcess[];
+  intake: WaybillProcess;
+  client: Client;
+  /** The last words of each process that ended without being told to. */
+  crashes: readonly string[];
+}
+
+/** Runs `work` against a whole deployment on real processes. The simulator and the client live in this one. */
+export function withRig<T>(options: RigOptions, work: (rig: Rig) => Promise<T>): Promise<T> {
+  return Workspace.use(async (workspace) => {
+    const postgres = await startPostgres(workspace);
+    const redis = await startRedis(workspace);
+    const accounts = await Promise.all(
+      options.accounts.map(async (account) => ({ keepMail: false, port: await freePort(), ...account })),
+    );
+    const simulator = await startSimulator({ accounts, seed: options.seed });
+    let client: Client | undefined;
+    try {
+      const key = randomBytes(24).toString("hex");
+      const settings = {
+        database_url: postgres.url,
+        redis_url: redis.url,
+        secret: randomBytes(32).toString("hex"),
+        keys: [{ name: "shop", role: "app", secrets: [key] }],
+        providers: simulator.accounts.map(({ config }, index) => ({ ...config, ...accounts[index]?.settings })),
+        ...options.settings,
+      };
+      const serve = (service: string): Promise<WaybillProcess> =>
+        serveWaybill(workspace, options.command, [service], settings);
+      const intake = await serve("intake");
+      const senders: WaybillProcess[] = [];
+      while (senders.length < (options.senders ?? 2)) senders.push(await serve("send"));
+      simulator.postWebhooksTo(intake.intakeUrl);
+      client = new Client(
+        senders.map(({ apiUrl }) => apiUrl),
+        key,
+      );
+      return await work({ postgres, redis, simulator, senders, intake, client, crashes: workspace.crashes });
+    } finally {
+      await client?.close();
+      await simulator.close();
+    }
+  });
+}
