@@ -76,6 +76,24 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/formats:
+    dependencies:
+      '@waybill/core':
+        specifier: workspace:*
+        version: link:../core
+      csv-parse:
+        specifier: ^7.0.3
+        version: 7.0.3
+      csv-stringify:
+        specifier: ^6.9.0
+        version: 6.9.0
+      encoding-sniffer:
+        specifier: ^1.0.2
+        version: 1.0.2
+      string-width:
+        specifier: ^7.2.0
+        version: 7.2.0
+
   packages/http:
     dependencies:
       '@hono/node-server':
@@ -218,6 +236,9 @@ importers:
       '@waybill/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@waybill/formats':
+        specifier: workspace:*
+        version: link:../../packages/formats
       '@waybill/http':
         specifier: workspace:*
         version: link:../../packages/http
@@ -272,6 +293,9 @@ importers:
       '@waybill/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@waybill/formats':
+        specifier: workspace:*
+        version: link:../../packages/formats
       '@waybill/http':
         specifier: workspace:*
         version: link:../../packages/http
@@ -311,6 +335,9 @@ importers:
       '@waybill/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@waybill/formats':
+        specifier: workspace:*
+        version: link:../../packages/formats
       '@waybill/http':
         specifier: workspace:*
         version: link:../../packages/http
@@ -671,6 +698,15 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
+
+  '@exodus/bytes@1.16.0':
+    resolution: {integrity: sha512-IcpW84uEn3N7ETtNZMlxKhfl6Pec8rUNGOTBtWbK1FKhJxIFAptZyVrvVRVBimAJxJCgc3PxepxkdWWG4DVzfA==}
+    engines: {node: ^20.19.0 || ^22.12.0 || >=24.0.0}
+    peerDependencies:
+      '@noble/hashes': ^1.8.0 || ^2.0.0
+    peerDependenciesMeta:
+      '@noble/hashes':
+        optional: true
 
   '@hono/node-server@2.1.13':
     resolution: {integrity: sha512-/GunSCimhJKMmv3jREzs5qk1DlWxjETtyxlqsQBSEsG7LUUeVpD2VEwrDsCqU4jdedRodnhJpOHW/64iugnQiw==}
@@ -1095,6 +1131,9 @@ packages:
   cssfilter@0.0.10:
     resolution: {integrity: sha512-FAaLDaplstoRsDR8XGYH51znUN0UY7nMc6Z9/fvE8EXGwvJE9hu7W2vHwx1+bd6gCYnln9nLbzxFTrcO9YQDZw==}
 
+  csv-parse@7.0.3:
+    resolution: {integrity: sha512-YFd3QM/yo17vH91L1IOZuvl09zM0zEEtdfTcOCKWcMdM++MNaQSyp09slXyFCLaPXvHstQFx/xC8myiFHSMUvw==}
+
   csv-stringify@6.9.0:
     resolution: {integrity: sha512-6b3e29CILFfSQ2nDRuZMRROzQOpPuJ+s8zPB5H7eK5ncXBbFOyVuRLU5Sx/zAUmVri3Ly49GyC8NEme4SVSAbA==}
 
@@ -1123,6 +1162,10 @@ packages:
 
   emoji-regex@10.6.0:
     resolution: {integrity: sha512-toUI84YS5YmxW219erniWD0CIVOo46xGKColeNQRgOzDorgBi1v4D71/OFzgD9GO2UGKIv1C3Sp8DAn0+j5w7A==}
+
+  encoding-sniffer@1.0.2:
+    resolution: {integrity: sha512-dlQ0jlnDJ2ElE1Ky4crYX0pPEPxQY9F2j+ZMIXlBedLJToEfDed9pvPqXg4fZnuu4qVBbcIrZVeg3S4aibTYGw==}
+    engines: {node: '>=20.19.0'}
 
   end-of-stream@1.4.5:
     resolution: {integrity: sha512-ooEGc6HP26xXq/N+GCGOT0JKCLDGrq2bQUZrQ7gyrJiZANJ/8YDTxTpQBXGMn+WbIQXNVpyWymm7KYVICQnyOg==}
@@ -1946,6 +1989,8 @@ snapshots:
   '@esbuild/win32-x64@0.28.2':
     optional: true
 
+  '@exodus/bytes@1.16.0': {}
+
   '@hono/node-server@2.1.13(hono@4.13.28)':
     dependencies:
       hono: 4.13.28
@@ -2235,6 +2280,8 @@ snapshots:
 
   cssfilter@0.0.10: {}
 
+  csv-parse@7.0.3: {}
+
   csv-stringify@6.9.0: {}
 
   dateformat@4.6.3: {}
@@ -2250,6 +2297,12 @@ snapshots:
   email-addresses@5.0.0: {}
 
   emoji-regex@10.6.0: {}
+
+  encoding-sniffer@1.0.2:
+    dependencies:
+      '@exodus/bytes': 1.16.0
+    transitivePeerDependencies:
+      - '@noble/hashes'
 
   end-of-stream@1.4.5:
     dependencies:
