@@ -64,7 +64,11 @@ export async function examine(config: Config, flags: DoctorFlags): Promise<Secti
       findings.push(...standingFindings(provider, standing, clock.now()));
       if (to && context) findings.push(...(await tryProvider(context, provider, plan.senderOf(provider), to, waitMs)));
       else if (to) findings.push(finding("test mail", "problem", "not sent, because the store could not log it"));
-      return { name: `${provider.name} (${provider.type})`, findings };
+      // The test has then checked what the past could not tell.
+      const isTested = findings.some(({ subject, verdict }) => subject === "test webhook" && verdict !== "unchecked");
+      const isOutdated = ({ subject, verdict }: Finding): boolean =>
+        isTested && subject === "webhook" && verdict === "unchecked";
+      return { name: `${provider.name} (${provider.type})`, findings: findings.filter((one) => !isOutdated(one)) };
     }
 
     const sections = await Promise.all(providers.map(examineProvider));
