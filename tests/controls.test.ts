@@ -288,12 +288,15 @@ describe("after a restore", () => {
   test("held mail sends nothing until an operator decides", async () => {
     const system = await start({ accounts: accountsOf("resend", "postmark") });
     const primary = system.account("primary");
+    await primary.setFaults("no-webhooks");
+    const [gone, unwanted] = await system.sendMany(2);
+    for (const id of [gone, unwanted]) await system.reach(id, "sent");
+    // Refills Resend's rate budget, so that the next call needs no time to pass.
+    system.clock.advance(second);
     await primary.setFaults("drop", "no-webhooks");
     const doubted = await system.send();
     await system.until(doubted, "uncertain");
     await primary.setFaults("no-webhooks");
-    const [gone, unwanted] = await system.sendMany(2);
-    for (const id of [gone, unwanted]) await system.until(id, "sent");
     const later = await system.send({ send_at: iso(system.clock.now() + day) });
 
     // The store goes back to when those two were still queued.
