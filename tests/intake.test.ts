@@ -48,6 +48,26 @@ describe.each(simulatedTypes)("%s", (type) => {
   });
 });
 
+test("a Bird event that is replayed under new ids is stored once, and clicks on two links stay two", async () => {
+  const { id, copy } = await delivered("bird");
+  const signer = new Webhook(system.account("bird").config.webhook.secrets[0]);
+  const click = JSON.parse(system.account("bird").signedWebhook(copy, "click").body);
+  const postClick = (url) => {
+    const body = JSON.stringify({ ...click, data: { ...click.data, url } });
+    const [webhookId, now] = [randomUUID(), new Date()];
+    const headers = {
+      "webhook-id": webhookId,
+      "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+      "webhook-signature": signer.sign(webhookId, now, body),
+    };
+    return post("bird", { headers, body });
+  };
+  const [one, other] = ["https://shop.example/1", "https://shop.example/2"];
+  expect(await Promise.all([one, one, one, other].map(postClick))).toEqual([200, 200, 200, 200]);
+  expect(await postClick(one)).toBe(200);
+  expect(await eventsOf(id, "clicked")).toHaveLength(2);
+});
+
 test("NUL, lone surrogates and absurd values are cleaned, and fail no other webhook in the group", async () => {
   const { id, copy } = await delivered("resend");
   const data = {

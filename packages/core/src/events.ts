@@ -19,6 +19,8 @@ export type BounceClass = (typeof bounceClasses)[number];
 export interface ProviderEvent {
   /** The same whenever this fact is reported again. Holds no address and no link. */
   providerEventId: string;
+  /** A second identity, where a replay may come under a new id. Holds no address and no link. */
+  factKey?: string;
   type: EventType;
   /** As `canonicalAddress` gives it; null when the event cannot say whom it means. */
   recipient: string | null;

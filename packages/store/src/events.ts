@@ -39,11 +39,11 @@ const selectByProviderId = prepared<{ message_id: string }>(
 const insertEvents = prepared<{ key: string }>(`
   with events as (
     insert into delivery_events (provider, provider_event_id, message_id, attempt, provider_message_id, type, recipient,
-      bounce_class, detail, suppress, unsent, payload_id, occurred_at, received_at)
+      bounce_class, detail, suppress, unsent, payload_id, occurred_at, received_at, fact_key)
     select provider, provider_event_id, message_id, attempt, provider_message_id, type, recipient,
-      bounce_class, detail, suppress, unsent, payload_id, occurred_at, received_at
+      bounce_class, detail, suppress, unsent, payload_id, occurred_at, received_at, fact_key
     from json_populate_recordset(null::delivery_events, $1) order by provider, provider_event_id collate "C"
-    on conflict on constraint delivery_events_once do nothing
+    on conflict do nothing
     returning provider, provider_event_id, payload_id
   ), payloads as (
     insert into webhook_payloads (id, provider, body, received_at)
@@ -114,6 +114,7 @@ function toRow(
   return {
     provider,
     provider_event_id: event.providerEventId,
+    fact_key: event.factKey ?? null,
     message_id: link?.message.id ?? null,
     attempt: link?.attempt.number ?? null,
     provider_message_id: event.providerMessageId,

@@ -64,6 +64,7 @@ export interface Tables {
     id: Generated<number>;
     provider: string;
     provider_event_id: string;
+    fact_key: string | null;
     message_id: string | null;
     attempt: number | null;
     provider_message_id: string | null;

@@ -1,6 +1,15 @@
 import type { ProviderEvent } from "@waybill/core";
 import { asObject, asText, type Fields, parseObject } from "../json.ts";
-import { about, entryFor, type Reading, readDetail, readings, readRecipient, readTime } from "../readings.ts";
+import {
+  about,
+  derivedEventId,
+  entryFor,
+  type Reading,
+  readDetail,
+  readings,
+  readRecipient,
+  readTime,
+} from "../readings.ts";
 import { fromTagList, readTags } from "../tags.ts";
 
 const types: Record<string, Reading> = {
@@ -41,6 +50,15 @@ function readingOf(type: unknown, data: Fields): Reading | undefined {
 /** A send carries our tags twice, and either copy will do. */
 export const tagsIn = ({ tags, metadata }: Fields): Fields => ({ ...fromTagList(tags), ...asObject(metadata) });
 
+/** Bird's pages disagree on whether a replay keeps its `webhook-id`. */
+function factKeyOf(
+  { type, timestamp }: Fields,
+  { email_id, recipient_id, recipient, url }: Fields,
+): string | undefined {
+  if (!asText(email_id) || !asText(timestamp)) return undefined;
+  return derivedEventId(email_id, recipient_id, recipient, type, timestamp, url);
+}
+
 /** `id` is the delivery's `webhook-id`; the body has none. */
 export function readBirdEvents(payload: string, id: string): ProviderEvent[] {
   const event = parseObject(payload);
@@ -55,6 +73,7 @@ export function readBirdEvents(payload: string, id: string): ProviderEvent[] {
       ...about(readRecipient(data.recipient ?? data.email), reading ?? readings.unknown),
       ...readTags(tagsIn(data)),
       providerEventId: id,
+      factKey: factKeyOf(event, data),
       detail: reading ? readDetail(data.bounce_code, words) : readDetail(event.type),
       occurredAt: readTime(event.timestamp),
       providerMessageId,
