@@ -1,7 +1,7 @@
 import type { Adapter, Clock, Letter, Provider, SendOutcome } from "@waybill/core";
 import type { z } from "zod";
 import { cannotCarry } from "./capabilities.ts";
-import { optionalBatch, optionalProbe } from "./optional-calls.ts";
+import { optionalCalls } from "./optional-calls.ts";
 import type { Calls, ProviderType } from "./provider-type.ts";
 import { redact } from "./redact.ts";
 import { type ProviderConfig, providerTypes } from "./registry.ts";
@@ -14,8 +14,7 @@ export function createProvider(config: ProviderConfig, { clock }: { clock: Clock
   const calls = withRedactedReasons(type.create(config, { clock, transport }), type.secrets(config));
   const adapter: Adapter = {
     ...calls,
-    batch: calls.batch && optionalBatch(calls.batch, clock),
-    probe: optionalProbe(calls.probe, config.base_url === undefined),
+    ...optionalCalls(calls, config.base_url === undefined, clock),
     traits: type.traits,
     cannotCarry: (mail) => cannotCarry(type.capabilities, mail),
     async close() {

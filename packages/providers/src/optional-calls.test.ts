@@ -1,7 +1,8 @@
+import { minute, systemClock } from "@waybill/core";
 import { describe, expect, test } from "vitest";
 import { callOptions, letterOf, never, outcomes, scriptedProvider, withoutReason } from "../test-support.ts";
 import { probeResult } from "./findings.ts";
-import { optionalBatch, optionalProbe } from "./optional-calls.ts";
+import { optionalCalls } from "./optional-calls.ts";
 
 const accounts = [
   { type: "ses", region: "eu-west-1" },
@@ -33,7 +34,10 @@ test.each([
   ["unsent", "a base_url", "failed"],
 ])("a first probe that ends %s at %s is %s", async (kind, place, expected) => {
   const call = async () => probeResult({ kind, reason: "why" }, () => undefined);
-  expect(await optionalProbe(call, place === "its own address")(never())).toEqual({ kind: expected, reason: "why" });
+  expect(await optionalCalls({ probe: call }, place === "its own address", systemClock).probe(never())).toEqual({
+    kind: expected,
+    reason: "why",
+  });
 });
 
 describe.each([
@@ -54,14 +58,40 @@ describe.each([
   test.each([400, 403, 404, 405, 501])("goes singly after a bare %i", async (status) => {
     expect(await sendWith(status)).toMatchObject({ kind: "unavailable", scope: "batch" });
   });
+});
 
-  test("is not formed for a while where the endpoint is missing", async () => {
-    let now = 0;
-    const batch = optionalBatch({ ...provider.adapter.batch, maxLetters: 100 }, { now: () => now });
-    provider.answer(404, "");
-    await batch.send([letterOf(), letterOf()], callOptions());
-    expect([batch.maxLetters, provider.adapter.batch.maxLetters]).toEqual([1, 1]);
-    now += 15 * 60_000;
-    expect(batch.maxLetters).toBe(100);
+describe("batching at a base_url", () => {
+  function setUp() {
+    const state = { now: 0, outcome: undefined, probed: undefined };
+    const batch = { maxLetters: 100, maxBytes: 1000, send: async () => [state.outcome] };
+    const calls = optionalCalls({ batch, probe: async () => state.probed }, false, { now: () => state.now });
+    async function roomAfter(outcome) {
+      state.outcome = outcome;
+      await calls.batch.send([], callOptions());
+      return calls.batch.maxLetters;
+    }
+    return { state, calls, roomAfter };
+  }
+
+  test.each([outcomes.uncertain, { kind: "unavailable", scope: "batch" }])(
+    "pauses after %j, unless a batch has worked there",
+    async (outcome) => {
+      const { state, calls, roomAfter } = setUp();
+      expect(await roomAfter(outcome)).toBe(1);
+      state.now += 15 * minute;
+      expect(calls.batch.maxLetters).toBe(100);
+      await roomAfter({ kind: "accepted" });
+      expect(await roomAfter(outcome)).toBe(100);
+    },
+  );
+
+  test("pauses while probes get strange answers, so that no mail is put in doubt to find out", async () => {
+    const { state, calls } = setUp();
+    state.probed = { kind: "failed", reason: "answered 500", unclear: true };
+    await calls.probe(never());
+    expect(calls.batch.maxLetters).toBe(1);
+    state.probed = { kind: "ok" };
+    await calls.probe(never());
+    expect(calls.batch.maxLetters).toBe(100);
   });
 });

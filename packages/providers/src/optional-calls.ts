@@ -1,37 +1,56 @@
-// Sending needs only the send endpoint. What answers at `base_url` may have no other, and must not be held sick for it.
-import type { Adapter, Clock } from "@waybill/core";
+import { type Adapter, type Clock, minute, type SendOutcome } from "@waybill/core";
 import type { Calls } from "./provider-type.ts";
 
-/** An unclear failure counts only where the call is known to exist: at the provider's own address, or once it passed. */
-export function optionalProbe(probe: Calls["probe"], atOwnAddress: boolean): Adapter["probe"] {
-  let isOffered = atOwnAddress;
-  return async (signal) => {
-    const result = await probe(signal);
-    if (result.kind === "ok") {
-      isOffered = true;
-      return result;
-    }
-    return { kind: result.unclear && !isOffered ? "unknown" : result.kind, reason: result.reason };
-  };
-}
+const batchPauseMs = 15 * minute;
 
-type Batch = NonNullable<Adapter["batch"]>;
+const mayLackBatches = (outcome: SendOutcome): boolean =>
+  outcome.kind === "uncertain" || (outcome.kind === "unavailable" && outcome.scope === "batch");
 
-/** Takes no new batches during the cool-down that an answer to one asked for. A repeat can still be sent. */
-export function optionalBatch(batch: Batch, clock: Clock): Batch {
-  let resumeAt = 0;
+type OptionalCalls = Pick<Adapter, "probe" | "batch">;
+
+/**
+ * A relay or a stand-in at `base_url` may offer the plain send alone, and give any answer to the rest. So until a call
+ * has been seen to work there, its unclear failure does not count against the provider, and pauses batching.
+ */
+export function optionalCalls(
+  { probe, batch }: Pick<Calls, "probe" | "batch">,
+  atOwnAddress: boolean,
+  clock: Clock,
+): OptionalCalls {
+  const offered = { probe: atOwnAddress, batch: atOwnAddress };
+  let batchesResumeAt = 0;
+
+  function pauseBatches(): void {
+    if (!offered.batch) batchesResumeAt = clock.now() + batchPauseMs;
+  }
+
   return {
-    get maxLetters() {
-      return clock.now() < resumeAt ? 1 : batch.maxLetters;
-    },
-    maxBytes: batch.maxBytes,
-    async send(letters, options) {
-      const outcomes = await batch.send(letters, options);
-      const [first] = outcomes;
-      if (first?.kind === "unavailable" && first.scope === "batch" && first.coolDownMs) {
-        resumeAt = clock.now() + first.coolDownMs;
+    async probe(signal) {
+      const result = await probe(signal);
+      if (result.kind === "ok") {
+        if (!offered.probe) batchesResumeAt = 0;
+        offered.probe = true;
+        return result;
       }
-      return outcomes;
+      if (offered.probe || !result.unclear) return { kind: result.kind, reason: result.reason };
+      // The same answer to a batch would put all its members in doubt.
+      pauseBatches();
+      return { kind: "unknown", reason: result.reason };
+    },
+    batch: batch && {
+      // During a pause no new batch is formed, but one that is in doubt can still be repeated.
+      get maxLetters() {
+        return clock.now() < batchesResumeAt ? 1 : batch.maxLetters;
+      },
+      maxBytes: batch.maxBytes,
+      async send(letters, options) {
+        const outcomes = await batch.send(letters, options);
+        if (outcomes.some(({ kind }) => kind === "accepted")) {
+          offered.batch = true;
+          batchesResumeAt = 0;
+        } else if (outcomes.every(mayLackBatches)) pauseBatches();
+        return outcomes;
+      },
     },
   };
 }

@@ -27,8 +27,6 @@ export type ErrorReader = (answer: Answer) => ProviderError | undefined;
 
 /** No provider says when a quota returns; an upgrade can bring it back at any time. */
 const quotaCoolDownMs = 15 * minute;
-/** A relay or a stand-in at `base_url` may offer the plain send alone. */
-const batchCoolDownMs = 15 * minute;
 
 export const succeeded = (exchange: Exchange): exchange is Answer & { status: 200 | 201 | 202 } =>
   exchange.kind === "answered" && exchange.status >= 200 && exchange.status < 300;
@@ -120,7 +118,7 @@ export function batchOutcomes(
   const failure = failureOf(exchange, readError);
   if (exchange.kind !== "answered") return forAll(failure);
   const singly = { kind: "unavailable", scope: "batch", reason: reasonOf(exchange, readError) } as const;
-  if (lacksEndpoint(exchange)) return forAll({ ...singly, coolDownMs: batchCoolDownMs });
+  if (lacksEndpoint(exchange)) return forAll(singly);
   // The answer does not say which member is at fault, or whether it is the call itself, so it condemns none.
   const mayPassSingly =
     failure.kind === "refused" || (failure.kind === "unavailable" && !blamesAccount(exchange, readError));
