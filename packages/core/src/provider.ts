@@ -14,18 +14,21 @@ export interface Letter {
  */
 export type Scope = "provider" | "message" | "batch";
 
+/** A recipient whom the provider said at once that it will not mail. */
+export interface Declined {
+  /** As `canonicalAddress` gives it. */
+  address: string;
+  reason: string;
+  /** False when the cause is something other than the provider's own suppression list. */
+  suppressed?: boolean;
+}
+
 /** What one call taught us about one letter. `reason` is a short clause for people, with the provider's own words. */
 export type SendOutcome =
   | {
       kind: "accepted";
       providerMessageId: string | null;
-      /** Recipients, as `canonicalAddress` gives them, whom the provider said at once that it will not mail. */
-      declined?: {
-        address: string;
-        reason: string;
-        /** False when the cause is something other than the provider's own suppression list. */
-        suppressed?: boolean;
-      }[];
+      declined?: Declined[];
     }
   | {
       kind: "refused";
@@ -44,8 +47,8 @@ export type SendOutcome =
   | {
       kind: "uncertain";
       reason: string;
-      /** As for `accepted`. The doubt is about the other recipients, and a further attempt leaves these out. */
-      declined?: { address: string; reason: string }[];
+      /** The doubt is about the other recipients, and a further attempt leaves these out. */
+      declined?: Declined[];
     };
 
 export type Outcome = SendOutcome["kind"];
