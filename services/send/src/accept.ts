@@ -16,6 +16,7 @@ import {
 } from "@waybill/core";
 import { findKeyHolder, insertMessages, isStoreAway, type KeyHolder, type NewMessage } from "@waybill/store";
 import type { SendContext } from "./context.ts";
+import { countAccepted } from "./metrics/count.ts";
 
 export type Acceptance =
   | { kind: "accepted"; id: string; status: Status }
@@ -83,6 +84,7 @@ export function createAccept({ db, queue, clock, log, providers }: SendContext):
         expiresAt,
         idempotency,
       });
+      if (stored) countAccepted(db);
       if (stored) return { kind: "accepted", id, status: "queued" };
     }
 

@@ -2,10 +2,13 @@ import type { Command } from "commander";
 import { cancel } from "./cancel.ts";
 import { dismiss } from "./dismiss.ts";
 import { doctor } from "./doctor.ts";
+import { erase } from "./erase.ts";
 import { fault } from "./fault.ts";
+import { grant } from "./grant.ts";
 import { hold } from "./hold.ts";
 import { init } from "./init.ts";
 import { migrate } from "./migrate.ts";
+import { move } from "./move.ts";
 import { pause, resume } from "./pause.ts";
 import { retry } from "./retry.ts";
 import { sandbox } from "./sandbox.ts";
@@ -23,6 +26,7 @@ export const commands: Command[] = [
   // Running.
   serve,
   migrate,
+  move,
   doctor,
   status,
   pause,
@@ -33,5 +37,7 @@ export const commands: Command[] = [
   cancel,
   retry,
   dismiss,
+  erase,
   sql,
+  grant,
 ];

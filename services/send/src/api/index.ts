@@ -4,7 +4,9 @@ import type { Hono } from "hono";
 import type { Accept } from "../accept.ts";
 import type { SendContext } from "../context.ts";
 import { decisionRoutes } from "./decisions.ts";
+import { erasureRoutes } from "./erasures.ts";
 import { messageRoutes } from "./messages.ts";
+import { metricsRoutes } from "./metrics.ts";
 import { providerRoutes } from "./providers.ts";
 import { sendRoutes } from "./send.ts";
 
@@ -17,6 +19,8 @@ export function createApi(context: SendContext, accept: Accept): Hono {
   app.route("/", sendRoutes(keyring, accept));
   app.route("/", messageRoutes(keyring, context));
   app.route("/", decisionRoutes(keyring, context));
+  app.route("/", erasureRoutes(keyring, context));
   app.route("/", providerRoutes(keyring, context));
+  app.route("/", metricsRoutes(keyring, context));
   return app;
 }

@@ -13,6 +13,7 @@ import {
 } from "@waybill/core";
 import { readBoard, vacuumOutbox } from "@waybill/store";
 import type { SendContext } from "../context.ts";
+import { countCall } from "../metrics/count.ts";
 import { Allowance } from "./allowance.ts";
 import { Breaker } from "./breaker.ts";
 import { makeCall } from "./call.ts";
@@ -79,6 +80,7 @@ export function startDispatcher(context: SendContext, recorder: Recorder, tasks:
       breaker.gauge.start(record);
       outcomes = await makeCall(context, call);
       release();
+      countCall(db, call.provider.name, outcomes, clock.now() - record.startedAt);
       await breaker.finish(record, outcomes);
     }
     if (backlog) duty.wake();

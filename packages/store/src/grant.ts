@@ -1,0 +1,84 @@
+import { sql } from "kysely";
+import { type Act, recordAudit } from "./audit.ts";
+import { type Db, StoreSetupError, transaction } from "./database/index.ts";
+
+/** All that an analyst may read. A list, so that a table added later is closed until it is named here. */
+export const analystRelations = [
+  "outbound_messages",
+  "message_recipients",
+  "send_attempts",
+  "delivery_events",
+  "suppressions",
+  "provider_changes",
+  "recipient_outcomes",
+  "daily_rates",
+  "daily_domain_rates",
+  "daily_delivery_times",
+  "failovers",
+  "pending_recipients",
+  "unlinked_events",
+];
+
+/** PostgreSQL would cut a longer name short, and so grant to another role than the one named. */
+const longestNameBytes = 63;
+
+/** What the role can do beyond reading the log: by itself, through PUBLIC, or through a role that it may become. */
+async function findExcess(db: Db, role: string): Promise<string[]> {
+  const { rows } = await sql<{ excess: string }>`
+    with log as (select relnamespace, relowner from pg_class where oid = 'outbound_messages'::regclass),
+      own as (select c.oid, relname from pg_class c join log using (relnamespace, relowner) where relkind in ('r', 'p')),
+      held as (select * from pg_roles where pg_has_role(${role}::name, oid, 'member'))
+    select 'administer the server' as excess from held
+    where rolsuper or rolcreaterole or rolreplication
+      or rolname in ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program')
+    union
+    select 'read ' || relname from own, held
+    where relname <> all(${analystRelations}::name[]) and has_any_column_privilege(held.oid, own.oid, 'select')
+    union
+    select 'change ' || relname from own, held
+    where has_any_column_privilege(held.oid, own.oid, 'insert, update')
+      or has_table_privilege(held.oid, own.oid, 'delete, truncate, trigger')
+    union
+    select 'use tables created later, by default privileges' from log, pg_default_acl, aclexplode(defaclacl)
+    where defaclobjtype = 'r' and defaclrole = relowner and defaclnamespace in (0, relnamespace)
+      and (grantee = 0 or grantee in (select oid from held))
+    order by 1`.execute(db);
+  return rows.map(({ excess }) => excess);
+}
+
+export interface Grant {
+  created: boolean;
+  canLogIn: boolean;
+  database: string;
+}
+
+/**
+ * Lets the role read the log and its views, and creates it, without a password, if it is missing.
+ * Changes nothing if the role could do more than that.
+ */
+export async function grantAnalyst(db: Db, role: string, act: Act): Promise<Grant> {
+  if (role === "" || Buffer.byteLength(role) > longestNameBytes) {
+    throw new StoreSetupError(`a role's name takes 1 to ${longestNameBytes} bytes`);
+  }
+  return transaction(db, async (tx) => {
+    const { rows } = await sql<{ database: string; schema: string; login: boolean | null }>`
+      select current_database() as database, current_schema() as schema,
+        (select rolcanlogin from pg_roles where rolname = ${role}) as login`.execute(tx);
+    const [{ database, schema, login }] = rows as [(typeof rows)[number]];
+
+    if (login === null) await sql`create role ${sql.id(role)} login`.execute(tx);
+    await sql`grant connect on database ${sql.id(database)} to ${sql.id(role)}`.execute(tx);
+    await sql`grant usage on schema ${sql.id(schema)} to ${sql.id(role)}`.execute(tx);
+    await sql`grant select on ${sql.join(analystRelations.map((name) => sql.id(name)))} to ${sql.id(role)}`.execute(tx);
+
+    const excess = await findExcess(tx, role);
+    if (excess.length > 0) {
+      const shown = excess.slice(0, 4).join(", ") + (excess.length > 4 ? " and more" : "");
+      throw new StoreSetupError(
+        `nothing was granted, because ${role} could also ${shown}. Name another role, or revoke those rights first.`,
+      );
+    }
+    await recordAudit(tx, act, "grant", { role });
+    return { created: login === null, canLogIn: login ?? true, database };
+  });
+}

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { Command } from "commander";
+import { type ConfigOptions, configOption } from "../config/locate.ts";
+import { examples } from "../help.ts";
+import { createLog } from "../log.ts";
+import { operate } from "../operator.ts";
+import { printRows } from "../output.ts";
+import { UserError } from "../user-error.ts";
+
+export const move = new Command("move")
+  .summary("move the embedded store into a PostgreSQL server")
+  .description(
+    "Move the embedded store in data_dir, whole, into the empty database at database_url. " +
+      "Stop Waybill and set database_url first.",
+  )
+  .addOption(configOption())
+  .addHelpText("after", examples("waybill move --config /etc/waybill/waybill.yaml"))
+  .action((options: ConfigOptions) =>
+    operate(options, async ({ db, config, act, store }) => {
+      const { database_url, data_dir, secret } = config;
+      if (!database_url) throw new UserError("stop Waybill, set database_url to an empty database, and run this again");
+
+      const moved = await store.moveEmbedded(data_dir, db, act, await createLog("warn", process.stderr));
+      await printRows({ columns: ["table", "rows"], rows: Object.entries(moved) }, "table");
+      console.log("\nMoved, and the counts agree. `waybill serve` now uses the server, and sends what was queued.");
+      console.log(
+        `The old files are in ${join(data_dir, "postgres.moved")}. They hold bodies, so delete them in time.`,
+      );
+      if (secret) return;
+      console.log(`Keep ${join(data_dir, "secret")}, or copy its text into \`secret\`: it is not in the database.`);
+    }),
+  );
