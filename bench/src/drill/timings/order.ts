@@ -7,9 +7,11 @@ const backlog = 50_000;
 export const sharedRate: Scenario = {
   accounts: [{ ...primary, settings: { rate_limit: rateLimit } }],
   async measure(rig) {
+    const startedAt = Date.now();
     await arrivalsOf(rig, await generate({ total: 20 * rateLimit }, (number) => rig.client.send(mailFor(number))));
     const { times } = rig.simulator.account(primary.name).requests;
-    const spanMs = Math.max(...times) - Math.min(...times);
+    // From when the mail was offered. The first call is late by its connection, which would shorten the span.
+    const spanMs = Math.max(...times) - startedAt;
     const perSecond = ((times.length - 1) * 1000) / spanMs;
     const busiest = Math.max(...times.map((from) => times.filter((time) => time >= from && time < from + 1000).length));
     return [

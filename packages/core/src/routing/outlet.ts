@@ -23,10 +23,13 @@ export interface Outlet {
   freeLetters: number;
 }
 
-/** Unused budget lasts this long: enough to absorb late timers, too little to trip a per-second limit. */
+/** While mail flows, unused budget lasts this long, to make up for late timers. */
 const burstMs = 100;
+/** A provider that was left alone for this long had nothing to make up for, and a head start would pass its limit. */
+const idleMs = 1000;
 
-const budgetFrom = (standing: Standing, now: number): number => Math.max(standing.budgetAt, now - burstMs);
+const budgetFrom = ({ budgetAt }: Standing, now: number): number =>
+  now - budgetAt > idleMs ? now : Math.max(budgetAt, now - burstMs);
 
 /** When the provider's own word and our rate budget allow the next call. */
 export const readyAt = ({ provider, standing }: Outlet): number =>
