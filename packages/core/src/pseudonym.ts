@@ -1,5 +1,28 @@
 import { createHmac } from "node:crypto";
+import { canonicalAddress } from "./address.ts";
+import { parseMailbox } from "./request/mailbox.ts";
+
+const keyedHash = (secret: Buffer, purpose: string, text: string): string =>
+  createHmac("sha256", secret).update(`${purpose}:${text}`).digest("hex").slice(0, 32);
 
 /** What stands in for an erased person's canonical address. Without the secret it cannot be tied to the address. */
 export const pseudonymOf = (secret: Buffer, address: string): string =>
-  `${createHmac("sha256", secret).update(`address:${address}`).digest("hex").slice(0, 32)}@erased.invalid`;
+  `${keyedHash(secret, "address", address)}@erased.invalid`;
+
+export const isPseudonym = (address: string): boolean => address.endsWith("@erased.invalid");
+
+/** What stands in for an identifier that holds an erased address or is derived from one. It stays unique. */
+export const erasedIdOf = (secret: Buffer, id: string): string => `erased:${keyedHash(secret, "id", id)}`;
+
+/** Tells one secret from another without revealing it. */
+export const fingerprintOfSecret = (secret: Buffer): string => keyedHash(secret, "fingerprint", "");
+
+/** Reads the address of a person to erase. A refusal's message reads on from the field's name. */
+export function parseErasable(text: string): { ok: true; address: string } | { ok: false; message: string } {
+  const parsed = parseMailbox(text);
+  if (!parsed.ok) return parsed;
+  const address = canonicalAddress(parsed.mailbox.email);
+  return isPseudonym(address)
+    ? { ok: false, message: "stands for a person who is erased already" }
+    : { ok: true, address };
+}

@@ -10,13 +10,16 @@ import {
 } from "@waybill/core";
 import type { Selectable } from "kysely";
 import { type Db, prepared } from "./database/index.ts";
-import { amend, byIds } from "./ledger/amend.ts";
+import { withoutErased } from "./erasure/late-webhooks.ts";
+import { holdOffErasures } from "./erasure/register.ts";
+import { amend, byIds, type Locker } from "./ledger/amend.ts";
 import { addSuppressions, type NewSuppression } from "./suppressions.ts";
 import type { Tables } from "./tables.ts";
 
 /** One verified request, with every text fit to store. */
 export interface Webhook {
   provider: string;
+  /** Not kept if empty. */
   payload: string;
   events: ProviderEvent[];
 }
@@ -67,21 +70,28 @@ async function candidatesFor(db: Db, events: Clues[]): Promise<string[]> {
  * Stores the events that are new and applies those that can be linked, in one transaction.
  * Answers whether that put any message back in the queue.
  */
-export async function storeWebhooks(db: Db, webhooks: Webhook[], now: number): Promise<boolean> {
+export async function storeWebhooks(db: Db, webhooks: Webhook[], now: number, secret: Buffer): Promise<boolean> {
   const candidates = await candidatesFor(
     db,
     webhooks.flatMap(({ events }) => events),
   );
   const receivedAt = iso(now);
 
-  return amend(db, byIds(candidates), now, async (messages, tx) => {
+  let latestErasure: number | undefined;
+  const lock: Locker = async (tx) => {
+    latestErasure = await holdOffErasures(tx);
+    return byIds(candidates)(tx);
+  };
+
+  return amend(db, lock, now, async (messages, tx) => {
     const findLink = linker(messages);
+    const storable = latestErasure ? await withoutErased(tx, secret, webhooks, findLink, latestErasure) : webhooks;
     const offered = new Map<string, { row: EventRow; link: Link | undefined }>();
     const payloads: object[] = [];
     const bodies: Buffer[] = [];
     let start = 1;
-    for (const { provider, payload, events } of webhooks) {
-      const id = newId(now);
+    for (const { provider, payload, events } of storable) {
+      const id = payload ? newId(now) : null;
       const body = Buffer.from(payload);
       payloads.push({ id, provider, start, bytes: body.length });
       bodies.push(body);
@@ -108,7 +118,7 @@ function toRow(
   provider: string,
   event: ProviderEvent,
   link: Link | undefined,
-  payloadId: string,
+  payloadId: string | null,
   receivedAt: string,
 ): EventRow {
   return {

@@ -32,7 +32,10 @@ export interface Service {
 
 /** Every service that `waybill serve` can run. Each is imported when it starts, so a process loads only its own. */
 export const services = {
-  send: { port: "api", start: async (context) => (await import("@waybill/send")).startSend(context) },
+  send: {
+    port: "api",
+    start: async (context, config) => (await import("@waybill/send")).startSend(context, config.retention),
+  },
   intake: { port: "intake", start: async (context) => (await import("@waybill/intake")).startIntake(context) },
 } satisfies Record<string, Service>;
 

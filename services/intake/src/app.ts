@@ -12,11 +12,11 @@ const bodyLimitBytes = 2 * megabyte;
 const tryAgain = (): Response => problem(503, "The webhook was not stored. Try again.", { headers: retrySoon });
 
 /** The public port. `200` follows a durable commit, and nothing is read from a request before it is verified. */
-export function createIntakeApp({ db, queue, clock, log, providers }: IntakeContext, tally: Tally): Hono {
+export function createIntakeApp({ db, queue, clock, log, providers, secret }: IntakeContext, tally: Tally): Hono {
   const adapters = new Map(providers.map(({ name, adapter }) => [name, adapter]));
   const store = groupCommit(
     async (webhooks: Webhook[]) => {
-      if (await storeWebhooks(db, webhooks, clock.now())) queue.prompt("send");
+      if (await storeWebhooks(db, webhooks, clock.now(), secret)) queue.prompt("send");
       return webhooks;
     },
     { maxItems: 500, maxBytes: 4 * megabyte, bytesOf: ({ payload }) => payload.length, isOutage: isStoreAway },

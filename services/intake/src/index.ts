@@ -1,5 +1,5 @@
 import { day, hour, minute, second, startDuty } from "@waybill/core";
-import { linkStrays } from "@waybill/store";
+import { holdSecret, linkStrays } from "@waybill/store";
 import type { Hono } from "hono";
 import { createIntakeApp } from "./app.ts";
 import type { IntakeContext } from "./context.ts";
@@ -12,8 +12,10 @@ export async function startIntake(context: IntakeContext): Promise<{ app: Hono; 
   const sweep = (reachMs: number) => (): Promise<void> =>
     linkStrays(db, { receivedSince: clock.now() - reachMs }, clock.now());
 
+  const holding = await holdSecret(context);
   const tally = new Tally(context);
   const duties = [
+    holding,
     tally,
     // An untagged event and the record of its send can commit at once, each blind to the other.
     startDuty("link recent events", 2 * second, context, sweep(minute)),

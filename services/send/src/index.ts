@@ -1,8 +1,12 @@
+import { holdSecret, type Retention } from "@waybill/store";
 import type { Hono } from "hono";
 import { type Accept, createAccept } from "./accept.ts";
 import { createApi } from "./api/index.ts";
 import type { SendContext } from "./context.ts";
 import { startDispatch } from "./dispatch/index.ts";
+import { discreetProviders } from "./erased/answers.ts";
+import { honourErasedKeys } from "./erased/keys.ts";
+import { startRetention } from "./retention.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
 export type { SendContext } from "./context.ts";
@@ -14,8 +18,21 @@ export interface SendService {
   stop(): Promise<void>;
 }
 
-export async function startSend(context: SendContext): Promise<SendService> {
-  const accept = createAccept(context);
-  const { stop } = await startDispatch(context);
+export async function startSend(context: SendContext, retention: Retention): Promise<SendService> {
+  const accept = honourErasedKeys(context, createAccept(context));
+  let dispatch: { stop(): Promise<void> } | undefined;
+  const holding = await holdSecret(context, () => dispatch?.stop());
+  try {
+    dispatch = await startDispatch({ ...context, providers: discreetProviders(context) });
+  } catch (error) {
+    await holding.stop();
+    throw error;
+  }
+  const purging = startRetention(context, retention);
+
+  async function stop(): Promise<void> {
+    await Promise.all([dispatch?.stop(), purging.stop()]);
+    await holding.stop();
+  }
   return { app: createApi(context, accept), accept, stop };
 }

@@ -3,10 +3,13 @@ import { cancel } from "./cancel.ts";
 import { dismiss } from "./dismiss.ts";
 import { doctor } from "./doctor.ts";
 import { erase } from "./erase.ts";
+import { events } from "./events.ts";
+import { exportLog } from "./export.ts";
 import { fault } from "./fault.ts";
 import { grant } from "./grant.ts";
 import { hold } from "./hold.ts";
 import { init } from "./init.ts";
+import { messages } from "./messages.ts";
 import { migrate } from "./migrate.ts";
 import { move } from "./move.ts";
 import { pause, resume } from "./pause.ts";
@@ -16,6 +19,7 @@ import { send } from "./send.ts";
 import { serve } from "./serve.ts";
 import { sql } from "./sql.ts";
 import { status } from "./status.ts";
+import { suppressions } from "./suppressions.ts";
 
 /** In the order of `--help`. All of them load on every run, so each imports what is heavy inside its action. */
 export const commands: Command[] = [
@@ -38,6 +42,10 @@ export const commands: Command[] = [
   retry,
   dismiss,
   erase,
+  messages,
+  events,
+  exportLog,
+  suppressions,
   sql,
   grant,
 ];

@@ -5,10 +5,12 @@ import type { Accept } from "../accept.ts";
 import type { SendContext } from "../context.ts";
 import { decisionRoutes } from "./decisions.ts";
 import { erasureRoutes } from "./erasures.ts";
+import { eventRoutes } from "./events.ts";
 import { messageRoutes } from "./messages.ts";
 import { metricsRoutes } from "./metrics.ts";
 import { providerRoutes } from "./providers.ts";
 import { sendRoutes } from "./send.ts";
+import { suppressionRoutes } from "./suppressions.ts";
 
 export { faultInIdempotencyKey } from "./idempotency-key.ts";
 
@@ -18,6 +20,8 @@ export function createApi(context: SendContext, accept: Accept): Hono {
   const app = createApp({ log: context.log, ready: () => ping(context.db), isStoreAway });
   app.route("/", sendRoutes(keyring, accept));
   app.route("/", messageRoutes(keyring, context));
+  app.route("/", eventRoutes(keyring, context));
+  app.route("/", suppressionRoutes(keyring, context));
   app.route("/", decisionRoutes(keyring, context));
   app.route("/", erasureRoutes(keyring, context));
   app.route("/", providerRoutes(keyring, context));

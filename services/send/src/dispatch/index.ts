@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { forgetUnfit, registerProviders } from "@waybill/store";
 import type { SendContext } from "../context.ts";
+import { discreetRecorder } from "../erased/answers.ts";
 import { startDispatcher } from "./dispatcher.ts";
 import { startProber } from "./prober.ts";
 import { createRecorder } from "./recorder.ts";
@@ -20,7 +21,7 @@ export async function startDispatch(context: SendContext): Promise<{ stop(): Pro
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const tasks = new Tasks(log);
-  const recorder = createRecorder(context);
+  const recorder = discreetRecorder(context, createRecorder(context));
   tasks.run(forgetUnfit(db));
   const duties = [
     startDispatcher(context, recorder, tasks),

@@ -1,0 +1,145 @@
+import { iso, pseudonymOf } from "@waybill/core";
+import { sql } from "kysely";
+import { type Act, recordAudit } from "../audit.ts";
+import { type Db, transaction } from "../database/index.ts";
+import { checkSecret, dependOnSecret } from "../secret.ts";
+import { addSuppressions } from "../suppressions.ts";
+import { Changes, type Job, type TableCount, type UnfinishedMessage } from "./job.ts";
+import { eraseKeys } from "./keys.ts";
+import { eraseFromMessages } from "./messages.ts";
+import { type Place, place, places } from "./places.ts";
+import { registerErasure } from "./register.ts";
+import { rewriteRows } from "./rewrite.ts";
+import { keyIs, scan } from "./scan.ts";
+
+/** It does not hold the address, so it can be filed. */
+export interface Receipt {
+  pseudonym: string;
+  dry_run: boolean;
+  erased_at: string;
+  tables: Record<string, TableCount>;
+  unfinished: UnfinishedMessage[];
+  /** Whether the address is blocked, and stays so. */
+  suppressed: boolean;
+  /** What is left, here and elsewhere, and why. */
+  remains: string[];
+}
+
+const rowsPerRewrite = 20;
+
+const remains = (suppressed: boolean): string[] => [
+  "Log rows stay under the pseudonym, so that totals do not change. Only the secret ties it to the address.",
+  "The pseudonym stays on record, so that late webhooks cannot bring the address back.",
+  ...(suppressed ? ["The suppression stays under the pseudonym, so that the address is still not mailed."] : []),
+  "Idempotency keys stay as hashes, with a hash of the request, so that a repeat sends nothing.",
+  "The rest of each subject and tag stays. Other details in them, such as a first name alone, are not recognized.",
+  "Providers, backups, exports and your own applications hold their own copies. Erase the person there too.",
+];
+
+/** For rows that belong to no message. */
+async function eraseFromRows(db: Db, job: Job, where: Place): Promise<Changes> {
+  const changes = new Changes();
+  for await (const found of scan(db, where, job.address)) {
+    const rows = found.filter(({ id }) => !job.done.has(id as string));
+    while (rows.length > 0) {
+      const keys = rows.splice(0, rowsPerRewrite).map((row) => keyIs(where, "=", row));
+      const changed = await rewriteByKey(db, job, where, keys);
+      changes.count(where.table, where.treatment === "delete" ? "deleted" : "rewritten", changed);
+    }
+  }
+  return changes;
+}
+
+function rewriteByKey(db: Db, job: Job, where: Place, keys: ReturnType<typeof keyIs>[]): Promise<number> {
+  return transaction(db, async (tx) => {
+    let changed = 0;
+    for (const key of keys) changed += (await rewriteRows(tx, job, where, key)).length;
+    return changed;
+  });
+}
+
+/** Moves the suppression to the pseudonym at one stroke, so that there is no moment without it. */
+function eraseSuppression(db: Db, job: Job): Promise<{ moved: number; suppressed: boolean }> {
+  return transaction(db, async (tx) => {
+    const rows = await tx
+      .selectFrom("suppressions")
+      .selectAll()
+      .where("address", "in", [job.address, job.pseudonym])
+      .forUpdate()
+      .execute();
+    const plain = rows.find(({ address }) => address === job.address);
+    if (plain && !job.dryRun) {
+      await addSuppressions(tx, [{ ...plain, address: job.pseudonym, created_at: plain.created_at.toISOString() }]);
+      await tx.deleteFrom("suppressions").where("address", "=", job.address).execute();
+    }
+    return { moved: plain ? 1 : 0, suppressed: rows.length > 0 };
+  });
+}
+
+/**
+ * Removes the person with this canonical address from every place. Each step is a short transaction that leaves the
+ * log consistent, so an erasure that was interrupted is finished by running it again.
+ */
+export async function erase(
+  db: Db,
+  secret: Buffer,
+  address: string,
+  act: Act,
+  { dryRun = false }: { dryRun?: boolean } = {},
+): Promise<Receipt> {
+  const { now } = act;
+  const pseudonym = pseudonymOf(secret, address);
+  const job: Job = { address, pseudonym, secret, now, dryRun, names: new Set(), named: new Set(), done: new Set() };
+  if (dryRun) await checkSecret(db, secret);
+  else {
+    await dependOnSecret(db, secret, now);
+    await registerErasure(db, pseudonym, now);
+  }
+
+  // Mail that is accepted from here on is new, even while the erasure is still at work.
+  const newest = await db
+    .selectFrom("outbound_messages")
+    .select("id")
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  const total = new Changes();
+  async function eraseFrom(messageIds: string[]): Promise<void> {
+    const earlier = messageIds.filter((id) => newest && id <= newest.id);
+    total.add(await eraseFromMessages(db, job, earlier));
+  }
+
+  // First, so that no event can be linked with the address to a message that has lost it already.
+  total.add(await eraseFromRows(db, job, place.unlinkedEvents));
+  // Their own mail is found by index, which stops what is queued before the long search begins.
+  const own = await sql<{
+    id: string;
+  }>`select message_id as id from message_recipients where address = ${address}`.execute(db);
+  await eraseFrom(own.rows.map(({ id }) => id));
+
+  for (const where of places) {
+    const { message } = where;
+    if (!message) continue;
+    for await (const rows of scan(db, where, address)) await eraseFrom(rows.map((row) => row[message] as string));
+  }
+  // Last, because until a message is erased its events may add to these.
+  for (const where of places) {
+    const isLeft = !where.message && where.treatment !== "own" && where !== place.unlinkedEvents;
+    if (isLeft) total.add(await eraseFromRows(db, job, where));
+  }
+  const { moved, suppressed } = await eraseSuppression(db, job);
+  total.count("suppressions", "rewritten", moved);
+  total.count("idempotency_keys", "rewritten", await eraseKeys(db, job));
+
+  const { tables, unfinished } = total;
+  if (!dryRun) await recordAudit(db, act, "erase", { pseudonym, tables });
+  return {
+    pseudonym,
+    dry_run: dryRun,
+    erased_at: iso(now),
+    tables,
+    unfinished,
+    suppressed,
+    remains: remains(suppressed),
+  };
+}

@@ -1,0 +1,51 @@
+import type { Tables } from "../tables.ts";
+
+export interface TableCount {
+  rewritten: number;
+  deleted: number;
+}
+
+/** What became of a message that was not finished. */
+export interface UnfinishedMessage {
+  id: string;
+  /** `continues` goes on to the others, without the person. An `in_flight` call cannot be taken back. */
+  fate: "canceled" | "continues" | "in_doubt" | "in_flight";
+  /** Other recipients to whom Waybill can no longer send it, because its content named the person. */
+  others_affected: number;
+}
+
+/** One run of an erasure. */
+export interface Job {
+  /** Canonical. */
+  address: string;
+  pseudonym: string;
+  secret: Buffer;
+  now: number;
+  dryRun: boolean;
+  /** The display names found beside the address so far. */
+  names: Set<string>;
+  /** The messages found to name the person. */
+  named: Set<string>;
+  /** The messages and payloads dealt with. A dry run would otherwise meet them again. */
+  done: Set<string>;
+}
+
+/** What one transaction did. It is added to the receipt after the commit, since a transaction may run twice. */
+export class Changes {
+  readonly tables: Partial<Record<keyof Tables, TableCount>> = {};
+  readonly unfinished: UnfinishedMessage[] = [];
+
+  count(table: keyof Tables, how: keyof TableCount, rows: number): void {
+    if (rows === 0) return;
+    this.tables[table] ??= { rewritten: 0, deleted: 0 };
+    this.tables[table][how] += rows;
+  }
+
+  add(other: Changes): void {
+    for (const [table, { rewritten, deleted }] of Object.entries(other.tables)) {
+      this.count(table as keyof Tables, "rewritten", rewritten);
+      this.count(table as keyof Tables, "deleted", deleted);
+    }
+    this.unfinished.push(...other.unfinished);
+  }
+}

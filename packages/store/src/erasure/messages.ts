@@ -1,0 +1,180 @@
+import {
+  canonicalAddress,
+  isInDoubt,
+  iso,
+  type Mail,
+  type Mailbox,
+  type MessageState,
+  openAttempt,
+  recipientsOf,
+} from "@waybill/core";
+import { sql } from "kysely";
+import type { Db } from "../database/index.ts";
+import { amend, byIds } from "../ledger/amend.ts";
+import { loadStates } from "../ledger/load.ts";
+import { loadMails } from "../messages.ts";
+import { Changes, type Job, type UnfinishedMessage } from "./job.ts";
+import { places } from "./places.ts";
+import { isSame, noSurroundings, rewriteRows, type Surroundings, scrub } from "./rewrite.ts";
+import { abandon, isUnsent, remainingRecipients, withdraw } from "./withdraw.ts";
+
+const mostMessages = 100;
+const mostBytes = 8_000_000;
+/** A sender may have a new name on every mail, and each name is looked for in every text. */
+const mostNames = 20;
+
+const isTheirs = (job: Job, { email }: Mailbox): boolean => canonicalAddress(email) === job.address;
+const mailboxesOf = (mail: Mail): Mailbox[] => [mail.from, ...mail.reply_to, ...recipientsOf(mail)];
+
+function withoutRecipient(job: Job, mail: Mail): Mail {
+  const stays = (mailbox: Mailbox): boolean => !isTheirs(job, mailbox);
+  return { ...mail, to: mail.to.filter(stays), cc: mail.cc.filter(stays), bcc: mail.bcc.filter(stays) };
+}
+
+/** Whether the person is anywhere in the mail, its attachments included. */
+function isNamedIn(job: Job, mail: Mail, surroundings: Surroundings): boolean {
+  const { to, cc, bcc, attachments, ...content } = mail;
+  const files = attachments.map((file) => [
+    file.filename,
+    file.content_id,
+    Buffer.from(file.content, "base64").toString(),
+  ]);
+  const names = (value: unknown, known: Surroundings): boolean => !isSame(value, scrub(job, value, "text", known));
+  // Another recipient may well have the same name.
+  return names([to, cc, bcc], { ...surroundings, names: [] }) || names([content, files], surroundings);
+}
+
+async function survey(tx: Db, job: Job, ids: string[], mails: Map<string, Mail>): Promise<Map<string, Surroundings>> {
+  const { rows } = await sql<{ id: string; addresses: string[] }>`
+    select id, array(select address from message_recipients where message_id = m.id) || from_address as addresses
+    from outbound_messages m where id = any(${ids}::uuid[])`.execute(tx);
+  const namesIn = (mail: Mail | undefined): string[] =>
+    (mail ? mailboxesOf(mail) : []).flatMap((mailbox) => (isTheirs(job, mailbox) && mailbox.name) || []);
+  for (const name of [...mails.values()].flatMap(namesIn)) if (job.names.size < mostNames) job.names.add(name);
+
+  return new Map(
+    rows.map(({ id, addresses }) => {
+      const mail = mails.get(id);
+      const parties = [...addresses, ...(mail?.reply_to ?? []).map(({ email }) => canonicalAddress(email))];
+      const names = parties.includes(job.address) ? [...new Set([...namesIn(mail), ...job.names])] : [];
+      // The longest first, so that no half of a name is left.
+      return [id, { others: parties, names: names.sort((a, b) => b.length - a.length) }];
+    }),
+  );
+}
+
+/** Applies the erasure to a message's state. `bodyFit` says whether the others can still get the mail as written. */
+function decide(job: Job, message: MessageState, bodyFit: boolean): UnfinishedMessage | undefined {
+  message.erased_at ??= iso(job.now);
+  if (!isUnsent(message)) return undefined;
+  withdraw(message);
+  const others = remainingRecipients(message);
+  if (!bodyFit) abandon(message);
+
+  let fate: UnfinishedMessage["fate"] = message.work ? "continues" : "canceled";
+  if (isInDoubt(message)) fate = "in_doubt";
+  if (openAttempt(message)) fate = "in_flight";
+  return { id: message.id, fate, others_affected: bodyFit ? 0 : others };
+}
+
+/** Their payloads may hold a name or a subject without the address. */
+async function deletePayloadsOf(tx: Db, job: Job, messageIds: string[]): Promise<string[]> {
+  const theirs = sql`id = any(array(select payload_id from delivery_events where message_id = any(${messageIds}::uuid[])))`;
+  const { rows } = await (job.dryRun
+    ? sql<{ id: string }>`select id from webhook_payloads where ${theirs}`
+    : sql<{ id: string }>`delete from webhook_payloads where ${theirs} returning id`
+  ).execute(tx);
+  return rows.map(({ id }) => id).filter((id) => !job.done.has(id));
+}
+
+/** Erases the person from these messages, each one whole, in one transaction. */
+async function eraseBatch(db: Db, job: Job, ids: string[]): Promise<Changes> {
+  let changes = new Changes();
+  let payloadIds: string[] = [];
+  /** The messages that name the person, each with the body that the other recipients could still get. */
+  const affected = new Map<string, { stored?: Mail; rest?: Mail }>();
+
+  async function rewrite(tx: Db): Promise<{ id: string }[]> {
+    changes = new Changes();
+    affected.clear();
+    if (!job.dryRun) await byIds(ids)(tx);
+    const mails = await loadMails(tx, ids);
+    const surroundings = await survey(tx, job, ids, mails);
+    const named = new Set<unknown>();
+    for (const place of places) {
+      const { message: column, treatment } = place;
+      if (!column || treatment === "own") continue;
+      const theirs = sql<boolean>`${sql.ref(column)} = any(${ids}::uuid[])`;
+      const rows = await rewriteRows(
+        tx,
+        job,
+        place,
+        theirs,
+        (row) => surroundings.get(`${row[column]}`) ?? noSurroundings,
+      );
+      changes.count(place.table, treatment === "delete" ? "deleted" : "rewritten", rows.length);
+      for (const row of rows) named.add(row[column]);
+    }
+    for (const [id, known] of surroundings) {
+      const stored = mails.get(id);
+      if (!named.has(id) && !(stored && isNamedIn(job, stored, known))) continue;
+      const rest = stored && withoutRecipient(job, stored);
+      affected.set(id, { stored, rest: rest && !isNamedIn(job, rest, known) ? rest : undefined });
+    }
+    return [...affected.keys()].map((id) => ({ id }));
+  }
+
+  async function settle(messages: MessageState[], tx: Db): Promise<void> {
+    const doomed: string[] = [];
+    for (const message of messages) {
+      const { stored, rest } = affected.get(message.id) ?? {};
+      const unfinished = decide(job, message, rest !== undefined);
+      if (unfinished) changes.unfinished.push(unfinished);
+      if (!stored) continue;
+      if (!rest || !isUnsent(message) || remainingRecipients(message) === 0) doomed.push(message.id);
+      else if (!isSame(rest, stored)) {
+        changes.count("message_bodies", "rewritten", 1);
+        const update = tx.updateTable("message_bodies").set({ mail: JSON.stringify(rest) });
+        if (!job.dryRun) await update.where("message_id", "=", message.id).execute();
+      }
+    }
+    changes.count("message_bodies", "deleted", doomed.length);
+    if (!job.dryRun) await sql`delete from message_bodies where message_id = any(${doomed}::uuid[])`.execute(tx);
+    payloadIds = await deletePayloadsOf(tx, job, [...affected.keys()]);
+    changes.count("webhook_payloads", "deleted", payloadIds.length);
+  }
+
+  if (job.dryRun) {
+    await rewrite(db);
+    const messages = await loadStates(db, [...affected.keys()]);
+    for (const recipient of messages.flatMap(({ recipients }) => recipients)) {
+      if (recipient.address === job.address) recipient.address = job.pseudonym;
+    }
+    await settle(messages, db);
+  } else {
+    // The rows are rewritten between the lock and the load, so that the rules see the pseudonym.
+    await amend(db, rewrite, job.now, settle);
+  }
+  for (const id of [...ids, ...payloadIds]) job.done.add(id);
+  for (const id of affected.keys()) job.named.add(id);
+  return changes;
+}
+
+/** Erases the person from those of these messages that name them. The newest go first: they still have names to find. */
+export async function eraseFromMessages(db: Db, job: Job, candidates: string[]): Promise<Changes> {
+  const ids = candidates.filter((id) => !job.done.has(id));
+  const { rows } = await sql<{ id: string; size_bytes: number }>`
+    select id, size_bytes from outbound_messages where id = any(${ids}::uuid[]) order by id desc`.execute(db);
+  const changes = new Changes();
+  let batch: string[] = [];
+  let bytes = 0;
+  for (const [index, { id, size_bytes }] of rows.entries()) {
+    batch.push(id);
+    bytes += size_bytes;
+    if (batch.length < mostMessages && bytes < mostBytes && index < rows.length - 1) continue;
+    changes.add(await eraseBatch(db, job, batch));
+    batch = [];
+    bytes = 0;
+  }
+  return changes;
+}

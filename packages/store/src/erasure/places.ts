@@ -1,0 +1,96 @@
+import type { Tables } from "../tables.ts";
+
+/**
+ * How a column can hold a person:
+ * - `address`: it is their canonical address;
+ * - `text`: prose, or JSON of prose, that may name them;
+ * - `identifier`: the same, but words may be joined to the address, as in `reset-ada@x.org`.
+ */
+export type Holding = "address" | "text" | "identifier";
+
+export interface Place {
+  table: keyof Tables;
+  /** Unique and indexed, for walking the table. */
+  key: string[];
+  /** The column that ties a row to a message. Such rows change with their message, under its lock. It needs an index. */
+  message?: string;
+  /** SQL that limits the place to some of the table's rows. */
+  where?: string;
+  columns: Record<string, Holding>;
+  /** Columns that may be a plain hash of the `address` column, against which a guess could be checked. */
+  derived?: string[];
+  /** What becomes of a row that names the person. Default: their pseudonym takes the address's place. */
+  treatment?: "delete" | "own";
+}
+
+const events = {
+  table: "delivery_events",
+  key: ["id"],
+  columns: { recipient: "address", detail: "text" },
+  derived: ["provider_event_id", "fact_key"],
+} satisfies Place;
+
+/** The places that an erasure also handles by name. */
+export const place = {
+  unlinkedEvents: { ...events, where: "message_id is null" },
+  bodies: {
+    table: "message_bodies",
+    key: ["message_id"],
+    message: "message_id",
+    columns: { mail: "text" },
+    treatment: "own",
+  },
+  payloads: { table: "webhook_payloads", key: ["id"], columns: { body: "text" }, treatment: "delete" },
+  keys: { table: "idempotency_keys", key: ["app", "key"], columns: { key: "identifier" }, treatment: "own" },
+  suppressions: { table: "suppressions", key: ["address"], columns: { address: "address" }, treatment: "own" },
+} satisfies Record<string, Place>;
+
+/** Everywhere that a person can be. Each text column of the schema is here or in `exemptColumns`; a test sees to it. */
+export const places: Place[] = [
+  {
+    table: "message_recipients",
+    key: ["message_id", "address"],
+    message: "message_id",
+    columns: { address: "address", status_reason: "text" },
+  },
+  {
+    table: "outbound_messages",
+    key: ["id"],
+    message: "id",
+    columns: {
+      from_address: "address",
+      subject: "text",
+      tags: "identifier",
+      idempotency_key: "identifier",
+      status_reason: "text",
+    },
+  },
+  { table: "send_attempts", key: ["message_id", "number"], message: "message_id", columns: { reason: "text" } },
+  { ...events, message: "message_id", where: "message_id is not null" },
+  ...Object.values(place),
+  { table: "provider_health", key: ["provider"], columns: { reason: "text" } },
+  { table: "provider_changes", key: ["id"], columns: { reason: "text" } },
+  { table: "pauses", key: ["provider"], columns: { reason: "text" } },
+  { table: "webhook_health", key: ["provider"], columns: { last_refused_reason: "text" } },
+  { table: "audit_log", key: ["id"], columns: { actor: "text", details: "text" } },
+];
+
+/** Text columns that hold nobody: our own words, configured names, providers' opaque ids and hashes. */
+export const exemptColumns: Partial<Record<keyof Tables, string[]>> = {
+  outbound_messages: ["app", "status", "provider", "provider_message_id", "priority", "on_uncertain"],
+  message_recipients: ["kind", "status"],
+  send_attempts: ["provider", "outcome", "provider_message_id", "proof"],
+  delivery_events: ["provider", "provider_message_id", "type", "bounce_class"],
+  suppressions: ["reason", "provider"],
+  webhook_payloads: ["provider"],
+  idempotency_keys: ["app", "fingerprint"],
+  outbox: ["stage", "line"],
+  provider_health: ["provider", "health"],
+  provider_changes: ["provider", "state"],
+  pauses: ["provider"],
+  audit_log: ["action"],
+  webhook_health: ["provider"],
+  erasures: ["pseudonym"],
+  secret_fingerprint: ["fingerprint"],
+  secret_holders: ["fingerprint"],
+};

@@ -1,0 +1,82 @@
+import { firstIdAt, type Letter, type MessageState, type Provider, pseudonymOf, type SendOutcome } from "@waybill/core";
+import { addressesIn, findErasures, replaceAddresses, withdraw } from "@waybill/store";
+import type { SendContext } from "../context.ts";
+import type { Recorder } from "../dispatch/recorder.ts";
+
+// A person can be erased while a call about them is open, and the provider's answer may quote their address.
+
+const declinedBy = (outcome: SendOutcome): { address: string; reason: string }[] =>
+  ("declined" in outcome && outcome.declined) || [];
+
+const wordsOf = (outcome: SendOutcome): string[] =>
+  ("reason" in outcome ? [outcome, ...declinedBy(outcome)] : declinedBy(outcome)).map(({ reason }) => reason);
+
+async function clean({ db, secret }: SendContext, letters: Letter[], outcomes: SendOutcome[]): Promise<SendOutcome[]> {
+  const words = outcomes.flatMap(wordsOf);
+  if (words.length === 0) return outcomes;
+  // With the store away nobody can say who was erased, and the answer matters more than the addresses in it.
+  const erasures = await findErasures(db, secret, addressesIn(words.join("\n"))).catch(() => undefined);
+  const standIn = (address: string): string | undefined => {
+    if (!erasures) return "[address]";
+    const erasure = erasures.get(address);
+    return erasure && letters.some(({ id }) => id < firstIdAt(erasure.erasedAt + 1)) ? erasure.pseudonym : undefined;
+  };
+
+  return outcomes.map((outcome) => {
+    // The message may know the recipient by either name when this is recorded.
+    const declined = declinedBy(outcome).flatMap((entry) =>
+      [entry.address, pseudonymOf(secret, entry.address)].map((address) => ({
+        ...entry,
+        address,
+        reason: replaceAddresses(entry.reason, standIn),
+      })),
+    );
+    return {
+      ...outcome,
+      ...("reason" in outcome && { reason: replaceAddresses(outcome.reason, standIn) }),
+      ...(declined.length > 0 && { declined }),
+    };
+  });
+}
+
+/** The providers, with erased people taken out of their answers before those reach attempts, health or logs. */
+export function discreetProviders(context: SendContext): Provider[] {
+  return context.providers.map(({ adapter, ...provider }) => {
+    const { batch } = adapter;
+    return {
+      ...provider,
+      adapter: {
+        ...adapter,
+        send: async (letter, options) =>
+          (await clean(context, [letter], [await adapter.send(letter, options)]))[0] as SendOutcome,
+        batch: batch && {
+          ...batch,
+          send: async (letters, options) => clean(context, letters, await batch.send(letters, options)),
+        },
+      },
+    };
+  });
+}
+
+/** Under the message's lock, so it also covers an erasure that came between an answer and its recording. */
+function upholdErasure(secret: Buffer, message: MessageState): void {
+  const standIn = (address: string): string | undefined =>
+    message.recipients.find((recipient) => recipient.address === pseudonymOf(secret, address))?.address;
+  for (const row of [message, ...message.recipients])
+    row.status_reason &&= replaceAddresses(row.status_reason, standIn);
+  for (const attempt of message.attempts) attempt.reason &&= replaceAddresses(attempt.reason, standIn);
+  withdraw(message);
+}
+
+/** The recorder, carrying each erasure through for the messages that were in flight at the time. */
+export const discreetRecorder = ({ secret }: SendContext, recorder: Recorder): Recorder => ({
+  ...recorder,
+  record: (news) =>
+    recorder.record({
+      ...news,
+      apply(message, now) {
+        news.apply(message, now);
+        if (message.erased_at !== null) upholdErasure(secret, message);
+      },
+    }),
+});

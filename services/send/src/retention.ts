@@ -1,0 +1,31 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { minute, startDuty } from "@waybill/core";
+import { purge, type Retention } from "@waybill/store";
+import type { SendContext } from "./context.ts";
+
+const longestRestMs = 250;
+
+/** Purges once a minute. It rests as long as each batch took, so that a backlog leaves the store to sending. */
+export function startRetention(context: SendContext, retention: Retention): { stop(): Promise<void> } {
+  const { db, clock, log } = context;
+  let stopping = false;
+
+  const duty = startDuty("purge", minute, context, async () => {
+    let total = 0;
+    let startedAt = clock.now();
+    for await (const deleted of purge(db, retention, clock.now())) {
+      total += deleted;
+      if (stopping) break;
+      await delay(Math.min(clock.now() - startedAt, longestRestMs));
+      startedAt = clock.now();
+    }
+    if (total > 0) log.debug({ deleted: total }, "purged bodies and payloads");
+  });
+
+  return {
+    stop() {
+      stopping = true;
+      return duty.stop();
+    },
+  };
+}
