@@ -368,6 +368,12 @@ importers:
       hono:
         specifier: ^4.13.28
         version: 4.13.28
+      mime:
+        specifier: ^4.1.2
+        version: 4.1.2
+      postal-mime:
+        specifier: ^4.2.1
+        version: 4.2.1
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -419,6 +425,12 @@ importers:
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
+      postmark:
+        specifier: ^5.1.0
+        version: 5.1.0
+      resend:
+        specifier: ^6.45.0
+        version: 6.45.0
       standardwebhooks:
         specifier: ^1.4.2
         version: 1.4.2
