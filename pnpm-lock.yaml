@@ -263,6 +263,9 @@ importers:
       '@waybill/intake':
         specifier: workspace:*
         version: link:../intake
+      '@waybill/notify':
+        specifier: workspace:*
+        version: link:../notify
       '@waybill/providers':
         specifier: workspace:*
         version: link:../../packages/providers
@@ -317,6 +320,9 @@ importers:
       '@waybill/http':
         specifier: workspace:*
         version: link:../../packages/http
+      '@waybill/notify':
+        specifier: workspace:*
+        version: link:../notify
       '@waybill/store':
         specifier: workspace:*
         version: link:../../packages/store
@@ -347,6 +353,39 @@ importers:
       hono:
         specifier: ^4.13.28
         version: 4.13.28
+
+  services/notify:
+    dependencies:
+      '@waybill/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@waybill/http':
+        specifier: workspace:*
+        version: link:../../packages/http
+      '@waybill/queue':
+        specifier: workspace:*
+        version: link:../../packages/queue
+      '@waybill/send':
+        specifier: workspace:*
+        version: link:../send
+      '@waybill/signatures':
+        specifier: workspace:*
+        version: link:../../packages/signatures
+      '@waybill/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      hono:
+        specifier: ^4.13.28
+        version: 4.13.28
+      ipaddr.js:
+        specifier: ^2.5.0
+        version: 2.5.0
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   services/send:
     dependencies:
@@ -398,6 +437,9 @@ importers:
       '@waybill/migrations':
         specifier: workspace:*
         version: link:../migrations
+      '@waybill/notify':
+        specifier: workspace:*
+        version: link:../services/notify
       '@waybill/providers':
         specifier: workspace:*
         version: link:../packages/providers
@@ -1274,6 +1316,10 @@ packages:
   ioredis@6.2.0:
     resolution: {integrity: sha512-83CkI1bvtxX/Cw02kXUpLe4vrc5UX1N4q3iQawwXTiM2/+G0zSzkvUrTxn8fW4dCuWe5yDOd/HoYfmGLtk4Nfg==}
     engines: {node: '>=20.0.0'}
+
+  ipaddr.js@2.5.0:
+    resolution: {integrity: sha512-aq+t5NAc+cS6rZQQVWC2x98CPqGtKKTMDd4Gaodv0wShnItdKg/51djkGJ1hqH+Oy0ivDftCbSLCQob8zso01w==}
+    engines: {node: '>= 10'}
 
   joycon@3.1.1:
     resolution: {integrity: sha512-34wB/Y7MW7bzjKRjUKTa46I2Z7eV62Rkhva+KkopW7Qvv/OSWBqvkSY7vusOPrNuZcUG3tApvdVgNB8POj3SPw==}
@@ -2469,6 +2515,8 @@ snapshots:
       standard-as-callback: 2.1.0
     transitivePeerDependencies:
       - supports-color
+
+  ipaddr.js@2.5.0: {}
 
   joycon@3.1.1: {}
 
