@@ -130,9 +130,9 @@ async function eraseBatch(db: Db, job: Job, ids: string[]): Promise<Changes> {
       const { stored, rest } = affected.get(message.id) ?? {};
       const unfinished = decide(job, message, rest !== undefined);
       if (unfinished) changes.unfinished.push(unfinished);
-      if (!stored) continue;
+      if (!stored || isSame(rest, stored)) continue;
       if (!rest || !isUnsent(message) || remainingRecipients(message) === 0) doomed.push(message.id);
-      else if (!isSame(rest, stored)) {
+      else {
         changes.count("message_bodies", "rewritten", 1);
         const update = tx.updateTable("message_bodies").set({ mail: JSON.stringify(rest) });
         if (!job.dryRun) await update.where("message_id", "=", message.id).execute();
