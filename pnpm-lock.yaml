@@ -284,9 +284,6 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
-      csv-stringify:
-        specifier: ^6.9.0
-        version: 6.9.0
       hono:
         specifier: ^4.13.28
         version: 4.13.28
@@ -299,9 +296,6 @@ importers:
       pino-pretty:
         specifier: ~13.0.0
         version: 13.0.0
-      string-width:
-        specifier: ^7.2.0
-        version: 7.2.0
       yaml:
         specifier: ^2.9.1
         version: 2.9.1

@@ -1,9 +1,10 @@
 // What operators do to the suppression list. Events add to it through `addSuppressions`.
 import { canonicalAddress, iso, pseudonymOf, type SuppressionReason } from "@waybill/core";
-import { sql } from "kysely";
 import { type Act, audited, recordAudit } from "./audit.ts";
 import { type Db, prepared, transaction } from "./database/index.ts";
+import { holdOffErasures } from "./erasure/register.ts";
 import type { SuppressionRow } from "./search/index.ts";
+import { checkSecret } from "./secret.ts";
 
 export interface SuppressionEntry {
   /** Canonical. */
@@ -11,11 +12,17 @@ export interface SuppressionEntry {
   reason: SuppressionReason;
 }
 
-/** The pseudonyms of those among these addresses that belong to erased people. */
+// An imported list may hold the pseudonyms of people who were erased in another database.
+const selectInUse = prepared<{ pseudonym: string }>(`
+  select pseudonym from erasures where pseudonym = any($1::text[])
+  union all select address from suppressions where address = any($1::text[])`);
+
+/** The pseudonyms of those among these addresses that belong to erased people. Call it first in its transaction. */
 async function pseudonymsInUse(tx: Db, secret: Buffer, addresses: string[]): Promise<Map<string, string>> {
+  await holdOffErasures(tx);
+  await checkSecret(tx, secret);
   const byPseudonym = new Map(addresses.map((address) => [pseudonymOf(secret, address), address]));
-  const { rows } = await sql<{ pseudonym: string }>`
-    select address as pseudonym from suppressions where address = any(${[...byPseudonym.keys()]}::text[])`.execute(tx);
+  const rows = await selectInUse(tx, [...byPseudonym.keys()]);
   return new Map(rows.map(({ pseudonym }) => [byPseudonym.get(pseudonym) as string, pseudonym]));
 }
 
@@ -58,15 +65,15 @@ export function suppress(
 
 /** Answers what was lifted, or undefined if the address was not blocked. */
 export function liftSuppression(db: Db, secret: Buffer, text: string, act: Act): Promise<SuppressionRow | undefined> {
-  const address = canonicalAddress(text);
   return transaction(db, async (tx) => {
+    const address = await storedSpelling(tx, secret, text);
     const lifted = await tx
       .deleteFrom("suppressions")
-      .where("address", "in", [address, pseudonymOf(secret, address)])
+      .where("address", "in", [address, canonicalAddress(text)])
       .returningAll()
       .execute();
-    const row = lifted.find((row) => row.address !== address) ?? lifted[0];
-    if (row) await recordAudit(tx, act, "lift", { address: row.address, reason: row.reason });
+    const row = lifted.find((row) => row.address === address) ?? lifted[0];
+    if (row) await recordAudit(tx, act, "lift", { address, reason: row.reason });
     return row;
   });
 }

@@ -14,7 +14,10 @@ const program = new Command("waybill")
   .showHelpAfterError("Add --help for usage.")
   .exitOverride((error: CommanderError) => process.exit(error.exitCode === 0 ? 0 : exitCodes.usage))
   .addHelpText("after", examples("waybill sandbox", "waybill init && waybill serve", "waybill help send"));
-for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+for (const command of commands) {
+  program.addCommand(command.copyInheritedSettings(program));
+  for (const subcommand of command.commands) subcommand.copyInheritedSettings(program);
+}
 
 /** By name, so that the store need not be loaded to tell. */
 const expectedErrors = new Set(["UserError", "StoreSetupError", "StoreAwayError"]);

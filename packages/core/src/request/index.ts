@@ -5,5 +5,6 @@ export { faultInHeaderName } from "./headers.ts";
 export * from "./limits.ts";
 export * from "./mailbox.ts";
 export * from "./schema.ts";
+export * from "./search.ts";
 export * from "./submission.ts";
 export { faultInLine, faultInText } from "./text.ts";

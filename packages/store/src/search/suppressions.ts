@@ -1,6 +1,7 @@
 import { canonicalAddress, pseudonymOf, type SuppressionReason } from "@waybill/core";
 import { type RawBuilder, type Selectable, sql } from "kysely";
 import type { Db } from "../database/index.ts";
+import { checkSecret } from "../secret.ts";
 import type { Tables } from "../tables.ts";
 import { inTimeRange, type Period, timePositions } from "./by-time.ts";
 import { everyRow, findPage, type Page, type PageRequest, type Search } from "./walk.ts";
@@ -25,12 +26,14 @@ function rowsFor(secret: Buffer, address: string | undefined): RawBuilder<unknow
 }
 
 /** The latest first. */
-export function listSuppressions(
+export async function listSuppressions(
   db: Db,
   secret: Buffer,
   filter: SuppressionFilter = {},
   request: PageRequest = {},
 ): Promise<Page<SuppressionRow>> {
+  // With another secret, an erased person would read as not blocked.
+  if (filter.address !== undefined) await checkSecret(db, secret);
   const search: Search<SuppressionRow> = {
     ...timePositions(/[\s\S]+/),
     candidates: (before, count) => sql`

@@ -1,4 +1,4 @@
-import { faultInText } from "@waybill/core";
+import { faultInText, maxPageRows } from "@waybill/core";
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import { type Db, transaction } from "../database/index.ts";
 
@@ -17,8 +17,23 @@ export interface Page<Row> {
   searched_back_to?: Date;
 }
 
-export class CursorError extends Error {
+/** A part of a search that cannot be used. The message reads on from the field's name. */
+export class SearchError extends Error {
+  override readonly name: string = "SearchError";
+  readonly field: "cursor" | "q";
+
+  constructor(field: "cursor" | "q", message: string) {
+    super(message);
+    this.field = field;
+  }
+}
+
+export class CursorError extends SearchError {
   override readonly name = "CursorError";
+
+  constructor() {
+    super("cursor", "must be the next_cursor of an earlier page of this list");
+  }
 }
 
 /** A search reads candidates from the narrowest index that fits its filter, and checks each against the whole filter. */
@@ -37,7 +52,6 @@ export interface Search<Row> {
 
 export const searchLimits = {
   defaultRows: 50,
-  maxRows: 1000,
   /** For one statement, during which the embedded store can do nothing else. */
   candidatesPerStep: 4000,
   candidatesPerPage: 200_000,
@@ -74,7 +88,7 @@ const cursorAt = (position: string): string => Buffer.from(position).toString("b
 function positionOf(cursor: string, search: Search<unknown>): string {
   const position = Buffer.from(cursor, "base64url").toString();
   if (cursorAt(position) === cursor && !faultInText(position) && search.isPosition(position)) return position;
-  throw new CursorError("must be the next_cursor of an earlier page of this list");
+  throw new CursorError();
 }
 
 /** One page, for a bounded amount of work. Throws a `CursorError` for a cursor that is none of this search's. */
@@ -114,7 +128,7 @@ export async function findPage<Row>(db: Db, search: Search<Row>, request: PageRe
 export async function* everyRow<Row>(read: (request: PageRequest) => Promise<Page<Row>>): AsyncGenerator<Row> {
   let cursor: string | undefined;
   do {
-    const page = await read({ cursor, limit: searchLimits.maxRows });
+    const page = await read({ cursor, limit: maxPageRows });
     yield* page.data;
     cursor = page.next_cursor ?? undefined;
   } while (cursor !== undefined);

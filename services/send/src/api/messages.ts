@@ -1,18 +1,52 @@
-import { type Key, roles } from "@waybill/core";
+import { type Key, messageSearchSchema, pageFields, roles } from "@waybill/core";
+import { download } from "@waybill/formats";
 import { type KeyEnv, type Keyring, problem, requireRole } from "@waybill/http";
-import { findMessage } from "@waybill/store";
+import { exportMessages, findMail, findMessage, searchMessages, toMessageFilter } from "@waybill/store";
 import { Hono } from "hono";
 import { z } from "zod";
 import type { SendContext } from "../context.ts";
+import { exportFields, readQuery, searching, withinReach } from "./read-query.ts";
 
 const messageId = z.guid();
+const pageQuery = messageSearchSchema.extend(pageFields);
+const exportQuery = messageSearchSchema.extend(exportFields);
 
 export const mayRead = (key: Key, message: { app: string }): boolean => key.role !== "app" || message.app === key.name;
 
-export function messageRoutes(keyring: Keyring, { db }: SendContext): Hono<KeyEnv> {
+export function messageRoutes(keyring: Keyring, { db, clock, log }: SendContext): Hono<KeyEnv> {
   const routes = new Hono<KeyEnv>();
+  const anyKey = requireRole(keyring, ...roles);
 
-  routes.get("/messages/:id", requireRole(keyring, ...roles), async (c) => {
+  routes.get(
+    "/messages",
+    anyKey,
+    searching(async (c) => {
+      const query = readQuery(c, pageQuery);
+      return c.json(await searchMessages(db, withinReach(c, toMessageFilter(query, clock.now())), query));
+    }),
+  );
+
+  routes.get(
+    "/messages/export",
+    anyKey,
+    searching(async (c) => {
+      const query = readQuery(c, exportQuery);
+      return download(
+        "messages",
+        exportMessages(db, withinReach(c, toMessageFilter(query, clock.now()))),
+        query.format,
+        log,
+      );
+    }),
+  );
+
+  routes.get("/messages/:id/content", requireRole(keyring, "admin"), async (c) => {
+    const mail = await findMail(db, c.req.param("id"));
+    if (!mail) return problem(404, "No message has this id, or its body is no longer kept.", { field: "id" });
+    return c.json(mail, 200, { "cache-control": "no-store" });
+  });
+
+  routes.get("/messages/:id", anyKey, async (c) => {
     const id = messageId.safeParse(c.req.param("id"));
     const message = id.success ? await findMessage(db, id.data) : undefined;
     // One answer for both, so that an app cannot learn which ids exist.

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { formatRows } from "./output.ts";
+import { formatRows } from "./rows.ts";
 
 const format = (name, columns, ...rows) => text(formatRows({ columns, rows }, name));
 
@@ -14,7 +14,7 @@ test("a table keeps each row on one line, in reading order", async () => {
   expect(await format("table", ["a"], ["one\r\ntwo\u202e"])).toContain("one\\r\\ntwo\\u202e\n");
 });
 
-test.each(["table", "csv", "json"])("no value or column name can drive the terminal in %s", async (name) => {
+test.each(["table", "csv", "json", "jsonl"])("no value or column name can drive the terminal in %s", async (name) => {
   const hostile = "\u001b[2J\u009b31m\u0007\b\r\u007f";
   expect((await format(name, [hostile], [hostile])).replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
 });
@@ -22,6 +22,8 @@ test.each(["table", "csv", "json"])("no value or column name can drive the termi
 test.each([
   ["=1+1", "'=1+1"],
   ["+1", "'+1"],
+  [" =1+1", "' =1+1"],
+  ["＝1+1", "'＝1+1"],
   ["@SUM(A1)", "'@SUM(A1)"],
   ["-1+cmd", "'-1+cmd"],
   ["a;=1+1", '"a;=1+1"'],
@@ -40,4 +42,12 @@ test("JSON keeps every value exactly, also under a repeated column name", async 
     { id: 1, id_2: [2] },
   ]);
   expect(JSON.parse(await format("json", ["id"]))).toEqual([]);
+});
+
+test("long results come whole in every format", async () => {
+  const rows = Array.from({ length: 450 }, (_, n) => [n]);
+  const records = rows.map(([n]) => ({ n }));
+  expect(JSON.parse(await format("json", ["n"], ...rows))).toEqual(records);
+  expect(await format("jsonl", ["n"], ...rows)).toBe(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+  expect(await format("csv", ["n"], ...rows)).toBe(`n\n${rows.join("\n")}\n`);
 });

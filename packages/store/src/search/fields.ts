@@ -1,0 +1,35 @@
+// From the checked fields of a query string or a command to the filters of the searches.
+import {
+  type EventSearchFields,
+  type MessageFilter,
+  type MessageSearchFields,
+  type SuppressionSearchFields,
+  toFilter,
+} from "@waybill/core";
+import type { EventFilter } from "./events.ts";
+import { parseSearch } from "./parse.ts";
+import type { SuppressionFilter } from "./suppressions.ts";
+import { SearchError } from "./walk.ts";
+
+/** Throws a `SearchError` rather than let the search box and a field overrule each other. */
+export function toMessageFilter(fields: MessageSearchFields, now: number): MessageFilter {
+  const filter: MessageFilter = { ...toFilter(fields, now), possibleDuplicate: fields.possible_duplicate };
+  const typed = parseSearch(fields.q ?? "");
+  const repeated = Object.keys(typed).find((part) => filter[part as keyof MessageFilter] !== undefined);
+  if (repeated) throw new SearchError("q", `also names the ${repeated}; give that in one place`);
+  return { ...filter, ...typed };
+}
+
+export const toEventFilter = (fields: EventSearchFields, now: number): EventFilter => ({
+  ...toFilter(fields, now),
+  messageId: fields.message_id,
+  types: fields.type,
+  bounceClass: fields.bounce_class,
+  linked: fields.linked,
+});
+
+export const toSuppressionFilter = (fields: SuppressionSearchFields, now: number): SuppressionFilter => ({
+  ...toFilter(fields, now),
+  address: fields.address,
+  reason: fields.reason,
+});

@@ -1,0 +1,38 @@
+import { eventSearchSchema, pageFields, roles } from "@waybill/core";
+import { download } from "@waybill/formats";
+import { type KeyEnv, type Keyring, problem, requireRole } from "@waybill/http";
+import { exportEvents, findPayload, searchEvents, toEventFilter } from "@waybill/store";
+import { Hono } from "hono";
+import type { SendContext } from "../context.ts";
+import { exportFields, readQuery, searching, withinReach } from "./read-query.ts";
+
+const pageQuery = eventSearchSchema.extend(pageFields);
+const exportQuery = eventSearchSchema.extend(exportFields);
+
+export function eventRoutes(keyring: Keyring, { db, clock, log }: SendContext): Hono<KeyEnv> {
+  const routes = new Hono<KeyEnv>();
+  const anyKey = requireRole(keyring, ...roles);
+
+  routes.get(
+    "/events",
+    anyKey,
+    searching(async (c) => {
+      const query = readQuery(c, pageQuery);
+      return c.json(await searchEvents(db, withinReach(c, toEventFilter(query, clock.now())), query));
+    }),
+  );
+
+  routes.get("/events/export", anyKey, (c) => {
+    const query = readQuery(c, exportQuery);
+    return download("events", exportEvents(db, withinReach(c, toEventFilter(query, clock.now()))), query.format, log);
+  });
+
+  routes.get("/events/:id/payload", requireRole(keyring, "admin"), async (c) => {
+    const id = c.req.param("id");
+    const payload = /^\d+$/.test(id) ? await findPayload(db, Number(id)) : undefined;
+    if (!payload) return problem(404, "No event has this id, or its payload is no longer kept.", { field: "id" });
+    return c.json(payload, 200, { "cache-control": "no-store" });
+  });
+
+  return routes;
+}

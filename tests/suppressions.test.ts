@@ -1,0 +1,120 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { runWaybill, scratchFolder } from "./support/process.ts";
+import { keys, startSystem } from "./support/system.ts";
+
+const cwd = scratchFolder();
+let system;
+
+const asAdmin = (path, options = {}) => system.request(path, { key: keys.admin, ...options });
+const add = (address, reason) => asAdmin("/suppressions", { body: { address, reason } });
+const lift = (address) => asAdmin(`/suppressions/${encodeURIComponent(address)}`, { method: "DELETE" });
+const list = async (query = "") => (await system.request(`/suppressions${query}`, { key: keys.support })).json();
+const upload = async (body, query = "") =>
+  (await asAdmin(`/suppressions/import${query}`, { body, headers: { "content-type": "text/csv" } })).json();
+const audit = () => system.rows("select actor, action, details from audit_log order by id");
+const stored = () => system.rows("select address, reason from suppressions order by 1");
+
+beforeAll(async () => {
+  system = await startSystem();
+  await writeFile(join(cwd, "waybill.yaml"), JSON.stringify(system.settings));
+});
+beforeEach(async () => {
+  for (const table of ["suppressions", "audit_log"]) await system.db.deleteFrom(table).execute();
+});
+afterAll(() => system?.stop());
+
+test("an added address gets no mail until it is lifted, and both deeds are on record", async () => {
+  expect((await add("Ada <ADA@customer.example>")).status).toBe(201);
+  expect((await add("ada@customer.example")).status).toBe(200);
+  await system.until(await system.send(), "suppressed");
+  expect((await lift("Ada@Customer.example")).status).toBe(200);
+  expect((await lift("ada@customer.example")).status).toBe(404);
+  await system.until(await system.send(), "delivered");
+  const details = { address: "ada@customer.example", reason: "manual" };
+  expect(await audit()).toEqual([
+    { actor: "admin", action: "suppress", details },
+    { actor: "admin", action: "lift", details },
+  ]);
+});
+
+test("what is no address is not added", async () => {
+  expect(await (await add("ada")).json()).toMatchObject({ status: 422, field: "address" });
+});
+
+test("support may only list, and an app nothing", async () => {
+  const calls = [
+    ["GET", "/suppressions/export"],
+    ["POST", "/suppressions"],
+    ["POST", "/suppressions/import"],
+    ["DELETE", "/suppressions/a@b.example"],
+  ];
+  for (const [method, path] of calls) {
+    for (const key of [keys.support, keys.shop]) expect((await system.request(path, { method, key })).status).toBe(403);
+  }
+  expect((await system.request("/suppressions")).status).toBe(403);
+});
+
+test("an import accounts for every row, across batches, and lists the first that it skipped", async () => {
+  await add("u0@x.example", "complaint");
+  const addresses = Array.from({ length: 4500 }, (_, n) => `u${n}@x.example\n`).join("");
+  const { skipped_lines, ...counts } = await upload(`email\n${addresses}U1@x.example\n${"nonsense\n".repeat(150)}`);
+  expect(counts).toEqual({ read: 4651, added: 4499, already_there: 2, skipped: 150 });
+  expect([skipped_lines.length, skipped_lines[0].line]).toEqual([100, 4503]);
+  expect((await audit()).at(-1)).toEqual({ actor: "admin", action: "import_suppressions", details: counts });
+  expect((await list("?reason=complaint")).data).toMatchObject([{ address: "u0@x.example" }]);
+
+  const exported = (await (await asAdmin("/suppressions/export")).text()).trim().split("\n");
+  expect([exported.length, new Set(exported).size]).toEqual([4501, 4501]);
+});
+
+test("a large ambiguous file adds nothing until its column is named", async () => {
+  const file = `Work email;Home email\n${"a@x.example;b@x.example\n".repeat(40_000)}`;
+  expect(await upload(file)).toMatchObject({
+    status: 422,
+    field: "column",
+    detail: expect.stringContaining("?column="),
+  });
+  expect(await stored()).toEqual([]);
+  await upload(file, "?column=2&reason=complaint");
+  expect(await stored()).toEqual([{ address: "b@x.example", reason: "complaint" }]);
+});
+
+test("an export imports as the same list, also with addresses that look like formulas", async () => {
+  for (const address of ["=cmd@x.example", "+1@x.example", "o'neil@x.example", "a|b@x.example"])
+    await add(address, "hard_bounce");
+  const before = await stored();
+  const file = await (await asAdmin("/suppressions/export")).text();
+  expect(file).toContain("\n'=cmd@x.example,");
+  await system.db.deleteFrom("suppressions").execute();
+  expect(await upload(file)).toMatchObject({ added: 4, skipped: 0 });
+  expect(await stored()).toEqual(before);
+});
+
+test("an erased person is added, found, imported and lifted by their address, which is never stored", async () => {
+  const address = "gone@customer.example";
+  const { pseudonym } = await (await asAdmin("/erasures", { body: { address } })).json();
+  expect(await (await add("Gone@customer.example")).json()).toMatchObject({ address: pseudonym });
+  expect((await list(`?address=${address}`)).data).toMatchObject([{ address: pseudonym }]);
+  expect(await upload(address)).toMatchObject({ added: 0, already_there: 1 });
+  expect((await lift(address)).status).toBe(200);
+  expect(await upload(address)).toMatchObject({ added: 1 });
+  expect(await stored()).toEqual([{ address: pseudonym, reason: "manual" }]);
+  expect(JSON.stringify(await audit())).not.toContain("gone@");
+});
+
+test("the commands import, add, list, lift and export", async () => {
+  const run = (args, input) => runWaybill(["suppressions", ...args], { cwd, input });
+  expect((await run(["import", "-"], "Name;Email\nAda;a@x.example\nBob;\n")).stdout).toBe(
+    "Read 2 rows: 1 added, 0 already there, 1 skipped.\n  line 3: has no address\n",
+  );
+  expect((await run(["add", "B@x.example", "--reason", "complaint"])).stdout).toContain("b@x.example is now blocked");
+  expect((await run(["list"])).stdout).toMatch(/b@x.example +complaint .*\na@x.example +manual/);
+  expect((await run(["lift", "a@x.example"])).code).toBe(0);
+  expect((await run(["export"])).stdout).toMatch(/^address,reason,.*\nb@x.example,complaint,.*\n$/);
+  expect(await run(["import", "-"], "a@x.example,b@x.example")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--column"),
+  });
+});
