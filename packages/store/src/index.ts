@@ -1,4 +1,5 @@
 export * from "./audit.ts";
+export * from "./charts.ts";
 export * from "./content.ts";
 export * from "./controls.ts";
 export * from "./database/index.ts";

@@ -19,6 +19,8 @@ export interface RuntimeOptions {
   services?: readonly ServiceName[];
   /** Started after those, for what only the sandbox has. */
   extraServices?: readonly Service[];
+  /** Gives the console its sandbox page. */
+  sandbox?: Context["sandbox"];
 }
 
 export interface Runtime {
@@ -68,7 +70,7 @@ export function startWaybill(config: Config, options: RuntimeOptions): Promise<R
   const toStart: Service[] = [...chosen.map((name) => services[name]), ...(options.extraServices ?? [])];
 
   return withTeardown(async (teardown) => {
-    const context = await openContext(config, options, teardown);
+    const context = { ...(await openContext(config, options, teardown)), sandbox: options.sandbox };
 
     const apps = new Map<PortName, Hono>();
     for (const { port, start } of toStart) {

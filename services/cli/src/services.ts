@@ -1,3 +1,4 @@
+import type { SandboxSwitches } from "@waybill/console";
 import type { Clock, Key, Log, Provider } from "@waybill/core";
 import type { Queue } from "@waybill/queue";
 import type { Db } from "@waybill/store";
@@ -16,6 +17,8 @@ export interface Context {
   keys: Key[];
   failover: Config["failover"];
   secret: Buffer;
+  /** Present only in the sandbox. */
+  sandbox?: SandboxSwitches;
 }
 
 export interface RunningService {
@@ -30,12 +33,16 @@ export interface Service {
   start(context: Context, config: Config): Promise<RunningService>;
 }
 
+async function startSendWithConsole(context: Context, { retention }: Config): Promise<RunningService> {
+  const [{ startSend }, { createConsole }] = await Promise.all([import("@waybill/send"), import("@waybill/console")]);
+  const send = await startSend(context, retention);
+  send.app.route("/", createConsole({ ...context, retention, accept: send.accept }));
+  return send;
+}
+
 /** Every service that `waybill serve` can run. Each is imported when it starts, so a process loads only its own. */
 export const services = {
-  send: {
-    port: "api",
-    start: async (context, config) => (await import("@waybill/send")).startSend(context, config.retention),
-  },
+  send: { port: "api", start: startSendWithConsole },
   intake: { port: "intake", start: async (context) => (await import("@waybill/intake")).startIntake(context) },
 } satisfies Record<string, Service>;
 

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { devNull } from "node:os";
 import { type Key, type Log, type Role, roles } from "@waybill/core";
-import { simulatedTypes, startSimulator } from "@waybill/simulator";
+import { faults, simulatedTypes, startSimulator } from "@waybill/simulator";
 import { stringify } from "yaml";
 import { checkConfig } from "../config/load.ts";
 import { startWaybill } from "../runtime.ts";
@@ -71,7 +71,8 @@ export function startSandbox({ apiPort, intakePort, dataDir }: SandboxOptions, l
       start: async (context) => ({ app: faultRoutes(simulator, context), stop: async () => {} }),
     };
     const file = sandboxConfigFile(dataDir);
-    const runtime = await startWaybill(checkConfig(settings, file), { log, extraServices: [faultSwitches] });
+    const sandbox = { faults, accounts: simulator.accounts };
+    const runtime = await startWaybill(checkConfig(settings, file), { log, extraServices: [faultSwitches], sandbox });
     teardown.add(runtime.stop);
     const { api: apiUrl = "", intake: intakeUrl = "" } = runtime.urls;
     simulator.postWebhooksTo(intakeUrl);

@@ -13,6 +13,7 @@ export function welcome({ apiUrl, intakeUrl, secrets, providers }: Sandbox, data
   return `
 Waybill sandbox is ready. Its providers are simulated: no mail leaves this machine.
 
+  Console      ${apiUrl}/console
   API          ${apiUrl}
   Intake       ${intakeUrl}
   Providers    ${providers.join(", ")} (in order of preference)
@@ -21,7 +22,7 @@ Waybill sandbox is ready. Its providers are simulated: no mail leaves this machi
   Support key  ${secrets.support}
   Admin key    ${secrets.admin}
 
-Send a mail:
+Sign in to the console with the admin key, and open Sandbox to send mail and watch a failover. Or send from here:
 
   curl ${apiUrl}/send -H 'Authorization: Bearer ${secrets.app}' -H 'Content-Type: application/json' -d '${JSON.stringify(sampleMail)}'
 

@@ -1,0 +1,33 @@
+// Every page works without this script. It tells the server the time zone, loads the charts and keeps pages fresh.
+
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+// biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is absent over plain HTTP.
+document.cookie = `waybill_zone=${encodeURIComponent(zone)}; path=/console; max-age=31536000; samesite=lax`;
+
+/** Replaces the region's content with that of its namesake at `data-source`, or on this page. */
+async function refresh(region) {
+  const response = await fetch(region.dataset.source ?? location.href, { headers: { "waybill-refresh": "1" } });
+  if (response.redirected) return location.reload();
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(region.id);
+  if (!fresh) throw new Error(`The server answered ${response.status}.`);
+
+  const isInUse = region.querySelector(":focus-visible") || getSelection().containsNode(region, true);
+  if (isInUse) return;
+  if (fresh.innerHTML !== region.innerHTML) region.replaceChildren(...fresh.childNodes);
+  region.dataset.refreshMs = fresh.dataset.refreshMs;
+}
+
+async function keepFresh(region) {
+  if (!document.hidden) {
+    const failed = await refresh(region).then(
+      () => false,
+      () => true,
+    );
+    region.classList.toggle("stale", failed);
+  }
+  setTimeout(keepFresh, Number(region.dataset.refreshMs), region);
+}
+
+for (const region of document.querySelectorAll("[data-refresh-ms]")) {
+  setTimeout(keepFresh, region.dataset.source ? 0 : Number(region.dataset.refreshMs), region);
+}

@@ -1,0 +1,54 @@
+import type { Clock, Key, Log, Provider, Submission } from "@waybill/core";
+import type { Db } from "@waybill/store";
+import type { Context, Hono } from "hono";
+import type { Times } from "./ui/times.ts";
+
+/** The simulated providers, as far as the console needs them. */
+export interface SandboxSwitches {
+  /** Every fault there is, with what it does. */
+  faults: Readonly<Record<string, string>>;
+  accounts: readonly { name: string; faults: readonly string[]; setFaults(...names: string[]): Promise<void> }[];
+}
+
+export interface ConsoleContext {
+  db: Db;
+  clock: Clock;
+  log: Log;
+  /** In order of preference. */
+  providers: Provider[];
+  keys: Key[];
+  secret: Buffer;
+  /** How long bodies and raw payloads are kept. Infinity is for ever. */
+  retention: { bodiesMs: number; payloadsMs: number };
+  accept(key: Key, submission: Submission): Promise<{ id: string } | { message: string }>;
+  /** Present only in the sandbox. */
+  sandbox?: SandboxSwitches;
+}
+
+/** The person who is looking, and what a page needs in order to speak to them. */
+export interface Viewer {
+  key: Key;
+  isAdmin: boolean;
+  /** Every form that changes something carries this. */
+  token: string;
+  times: Times;
+  sections: Section[];
+}
+
+export interface ConsoleEnv {
+  Variables: { viewer: Viewer; form: FormData };
+}
+
+export type Visit = Context<ConsoleEnv>;
+export type Routes = Hono<ConsoleEnv>;
+
+/** One entry of the navigation, with every route at or under its path. */
+export interface Section {
+  label: string;
+  /** Under /console. */
+  path: string;
+  /** Support keys may only read, in any section. This hides one from them altogether. */
+  adminOnly?: boolean;
+  sandboxOnly?: boolean;
+  addRoutes(routes: Routes, context: ConsoleContext): void;
+}

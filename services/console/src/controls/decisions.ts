@@ -1,0 +1,102 @@
+import { filterSchema, isId, iso, type MessageFilter, toFilter } from "@waybill/core";
+import { ProblemError } from "@waybill/http";
+import { cancelMessage, dismissMessages, type RetryReport, retryMessages, whyNotCanceled } from "@waybill/store";
+import { html } from "hono/html";
+import type { ConsoleContext, Routes, Visit } from "../context.ts";
+import { actOf, checked, done, field, parameter } from "../forms.ts";
+import { confirmPage } from "../ui/layout.ts";
+import { link } from "../ui/links.ts";
+import { counted, number } from "../ui/numbers.ts";
+import type { Markup } from "../ui/parts.ts";
+
+interface Selection {
+  filter: MessageFilter;
+  /** The same with its times fixed, so that confirming leaves alone the mail that arrived after the dry run. */
+  fields: Record<string, string>;
+  backUrl: string;
+}
+
+/** The messages that a decision is about: one by id, or many. */
+function selectionOf(c: Visit, read: typeof field): Selection {
+  const { now } = c.get("viewer").times;
+  const given = Object.fromEntries(["id", "status", "provider", "since", "until"].map((name) => [name, read(c, name)]));
+  const filter = toFilter(checked(filterSchema, given), now);
+  const { ids, since, until = now + 1 } = filter;
+  return {
+    filter,
+    fields: ids ? given : { ...given, since: since === undefined ? "" : iso(since), until: iso(until) },
+    backUrl: link(ids?.length === 1 ? `/messages/${ids[0]}` : "/controls"),
+  };
+}
+
+function retryEffects(
+  { retried, in_doubt, skipped_expired, skipped_without_body }: RetryReport,
+  renewUrl: string,
+): Markup {
+  const effects = [
+    html`<strong>${counted(retried, "message")}</strong> would be queued again.`,
+    in_doubt > 0 && `${number(in_doubt)} may have gone out already, and would be flagged as a possible duplicate.`,
+    skipped_expired > 0 &&
+      html`${number(skipped_expired)} would be skipped as expired. <a href="${renewUrl}">Include expired mail</a>`,
+    skipped_without_body > 0 && `${number(skipped_without_body)} would be skipped, as the body is no longer stored.`,
+  ];
+  return html`<ul>${effects.map((effect) => effect && html`<li>${effect}</li>`)}</ul>`;
+}
+
+/** Retrying, dismissing and canceling. Each GET is the dry run of the POST. */
+export function addDecisionRoutes(routes: Routes, { db }: ConsoleContext): void {
+  routes.get("/retry", async (c) => {
+    const { filter, fields, backUrl } = selectionOf(c, parameter);
+    const renew = parameter(c, "renew");
+    const report = await retryMessages(db, filter, actOf(c), { dryRun: true, renew: renew === "yes" });
+    return confirmPage(c, {
+      question: "Send again?",
+      effects: retryEffects(report, link("/controls/retry", { ...fields, renew: "yes" })),
+      button: report.retried > 0 ? `Retry ${counted(report.retried, "message")}` : undefined,
+      fields: { ...fields, renew },
+      backUrl,
+    });
+  });
+
+  routes.post("/retry", async (c) => {
+    const { filter, backUrl } = selectionOf(c, field);
+    const { retried } = await retryMessages(db, filter, actOf(c), { renew: field(c, "renew") === "yes" });
+    return done(c, backUrl, `Queued ${counted(retried, "message")} again.`);
+  });
+
+  routes.get("/dismiss", async (c) => {
+    const { filter, fields, backUrl } = selectionOf(c, parameter);
+    const { dismissed } = await dismissMessages(db, filter, actOf(c), { dryRun: true });
+    return confirmPage(c, {
+      question: "Decide not to send again?",
+      effects: html`<p><strong>${counted(dismissed, "held message")}</strong> would be dismissed. Dismissed mail stays
+        uncertain and may never have arrived. Late proof still counts.</p>`,
+      button: dismissed > 0 ? `Dismiss ${counted(dismissed, "message")}` : undefined,
+      fields,
+      backUrl,
+    });
+  });
+
+  routes.post("/dismiss", async (c) => {
+    const { filter, backUrl } = selectionOf(c, field);
+    const { dismissed } = await dismissMessages(db, filter, actOf(c));
+    return done(c, backUrl, `Dismissed ${counted(dismissed, "message")}.`);
+  });
+
+  routes.get("/cancel", (c) => {
+    const { fields, backUrl } = selectionOf(c, parameter);
+    const effects = html`<p>It will never be sent, and cannot be retried.</p>`;
+    return confirmPage(c, { question: "Cancel this message?", effects, button: "Do not send it", fields, backUrl });
+  });
+
+  routes.post("/cancel", async (c) => {
+    const id = field(c, "id");
+    const status = isId(id) ? await cancelMessage(db, id, actOf(c)) : undefined;
+    if (!status) throw new ProblemError(404, "No message has this id.");
+    return done(
+      c,
+      link(`/messages/${id}`),
+      status === "canceled" ? "Canceled." : `Not canceled: ${whyNotCanceled(status)}.`,
+    );
+  });
+}

@@ -1,0 +1,75 @@
+import { ProblemError } from "@waybill/http";
+import { allProviders, holdUnfinished, pause, resume } from "@waybill/store";
+import { html } from "hono/html";
+import type { ConsoleContext, Routes } from "../context.ts";
+import { actOf, done, field, parameter } from "../forms.ts";
+import { confirmPage } from "../ui/layout.ts";
+import { link } from "../ui/links.ts";
+import { counted } from "../ui/numbers.ts";
+
+const backUrl = link("/controls");
+
+/** Pausing and resuming, and the hold that pauses everything. */
+export function addPauseRoutes(routes: Routes, { db, providers }: ConsoleContext): void {
+  function labelOf(provider: string): string {
+    if (provider === allProviders) return "all sending";
+    if (!providers.some(({ name }) => name === provider)) throw new ProblemError(404, "There is no such provider.");
+    return provider;
+  }
+
+  routes.get("/pause", (c) => {
+    const provider = parameter(c, "provider");
+    const effect =
+      provider === allProviders
+        ? "Mail is still accepted, and waits"
+        : "Its mail goes to the next provider, or waits if none can take it,";
+    return confirmPage(c, {
+      question: `Pause ${labelOf(provider)}?`,
+      effects: html`<p>Calls that are under way finish. ${effect} until you resume.</p>`,
+      inputs: html`<label>Reason, for your colleagues <input name="reason" maxlength="200"></label>`,
+      button: "Pause",
+      fields: { provider },
+      backUrl,
+    });
+  });
+
+  routes.post("/pause", async (c) => {
+    const label = labelOf(field(c, "provider"));
+    const paused = await pause(db, field(c, "provider"), actOf(c), field(c, "reason") || undefined);
+    return done(c, backUrl, paused ? `Paused ${label}.` : `Someone had already paused ${label}.`);
+  });
+
+  routes.get("/resume", (c) => {
+    const provider = parameter(c, "provider");
+    const effects = html`<p>Mail that is waiting starts to go out at once. Held mail stays held.</p>`;
+    return confirmPage(c, {
+      question: `Resume ${labelOf(provider)}?`,
+      effects,
+      button: "Resume",
+      fields: { provider },
+      backUrl,
+    });
+  });
+
+  routes.post("/resume", async (c) => {
+    const label = labelOf(field(c, "provider"));
+    const resumed = await resume(db, field(c, "provider"), actOf(c));
+    return done(c, backUrl, resumed ? `Resumed ${label}.` : `There was no pause on ${label}.`);
+  });
+
+  routes.get("/hold", async (c) => {
+    const { held } = await holdUnfinished(db, actOf(c), { dryRun: true });
+    return confirmPage(c, {
+      question: "Pause all sending and hold unfinished mail?",
+      effects: html`<p>As of now, <strong>${counted(held, "message")}</strong> would become uncertain. Each then waits for
+        proof that it went out, or for you to retry or dismiss it.</p>`,
+      button: "Pause and hold",
+      backUrl,
+    });
+  });
+
+  routes.post("/hold", async (c) => {
+    const { held } = await holdUnfinished(db, actOf(c));
+    return done(c, backUrl, `Paused all sending and held ${counted(held, "message")}.`);
+  });
+}

@@ -1,0 +1,57 @@
+import { type FieldError, fieldErrors, storable } from "@waybill/core";
+import { ProblemError, readBody } from "@waybill/http";
+import type { Act } from "@waybill/store";
+import type { z } from "zod";
+import type { Visit } from "./context.ts";
+import { writeCookie } from "./cookies.ts";
+import { isSameSignature } from "./session.ts";
+
+export const formLimitBytes = 64 * 1024;
+
+const noticeSeconds = 30;
+const longestNotice = 400;
+
+/**
+ * The posted form, if it came from a page that we gave this browser. Neither check reads Host or Origin, which a
+ * reverse proxy may rewrite.
+ */
+export async function readOwnForm(c: Visit, token: string, limitBytes: number): Promise<FormData> {
+  const forged = new ProblemError(403, "This form is out of date or came from another site. Reload it and try again.");
+  if ((c.req.header("sec-fetch-site") ?? "same-origin") !== "same-origin") throw forged;
+
+  const headers = { "content-type": c.req.header("content-type") ?? "" };
+  const form = await new Response(await readBody(c, limitBytes), { headers }).formData().catch(() => {
+    throw new ProblemError(400, "The form could not be read.");
+  });
+  if (!isSameSignature(textOf(form, "token"), token)) throw forged;
+  return form;
+}
+
+export function textOf(form: FormData, name: string): string {
+  const value = form.get(name);
+  return typeof value === "string" ? storable(value).trim() : "";
+}
+
+export const field = (c: Visit, name: string): string => textOf(c.get("form"), name);
+
+/** A query parameter, or "" if there is none. */
+export const parameter = (c: Visit, name: string): string => storable(c.req.query(name) ?? "").trim();
+
+/** Checks fields against one of the API's own schemas. Those left blank count as not given. */
+export function checked<Fields>(schema: z.ZodType<Fields>, fields: Record<string, string>): Fields {
+  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+  const parsed = schema.safeParse(given, { reportInput: true });
+  if (!parsed.success) throw new ProblemError(422, describeFaults(fieldErrors(parsed.error.issues)));
+  return parsed.data;
+}
+
+export const describeFaults = (errors: FieldError[]): string =>
+  errors.map((error) => `${error.field}: ${error.message}.`).join(" ");
+
+export const actOf = (c: Visit): Act => ({ actor: c.get("viewer").key.name, now: c.get("viewer").times.now });
+
+/** Ends a change by leading to a page that says what happened, so that reloading repeats nothing. */
+export function done(c: Visit, url: string, notice: string): Response {
+  writeCookie(c, "notice", storable(notice, longestNotice), noticeSeconds);
+  return c.redirect(url, 303);
+}

@@ -1,0 +1,107 @@
+import { isId, minute, second } from "@waybill/core";
+import { ProblemError } from "@waybill/http";
+import { findMail, findMessage, findPayload, type MessageRecord } from "@waybill/store";
+import { html } from "hono/html";
+import type { ConsoleContext, Routes, Visit } from "../context.ts";
+import { parameter } from "../forms.ts";
+import { requireAdmin } from "../sign-in.ts";
+import { isRefresh, page } from "../ui/layout.ts";
+import { link } from "../ui/links.ts";
+import { size } from "../ui/numbers.ts";
+import {
+  buttonLink,
+  type Content,
+  card,
+  empty,
+  facts,
+  heading,
+  type Markup,
+  quoted,
+  retentionNote,
+  statusBadge,
+  statusTones,
+} from "../ui/parts.ts";
+import type { Times } from "../ui/times.ts";
+import { contentOf } from "./content.ts";
+import { nextStepsOf } from "./next-steps.ts";
+import { previewOf, previewPolicy } from "./preview.ts";
+import { sentenceOf } from "./sentence.ts";
+import { timelineOf } from "./timeline.ts";
+
+const code = (text: string | null): Content => text && html`<code>${text}</code>`;
+
+function detailsOf(message: MessageRecord, times: Times): Markup {
+  const recipients = message.recipients.map(
+    ({ address, kind, status, status_reason }) => html`<div class="person">
+        <span>${kind !== "to" && html`<span class="muted">${kind}</span> `}<a href="${link("/messages", { q: address })}">${quoted(address)}</a></span>
+        ${statusBadge(status)}
+      </div>${status_reason && html`<p class="hint">${status_reason}</p>`}`,
+  );
+  const tags = Object.entries(message.tags).map(
+    ([name, value]) => html`<code class="tag">${quoted(name)}=${quoted(value)}</code>`,
+  );
+  return facts([
+    ["Recipients", recipients],
+    ["From", message.from_address],
+    ["App", message.app],
+    ["Tags", tags.length > 0 && tags],
+    ["Message id", code(message.id)],
+    [`Id at ${message.provider}`, code(message.provider_message_id)],
+    ["Idempotency key", code(message.idempotency_key)],
+    ["Priority", message.priority !== "normal" && message.priority],
+    ["Send at", message.send_at && times.full(message.send_at)],
+    ["Expires", !message.finished_at && times.full(message.expires_at)],
+    ["Size", size(message.size_bytes)],
+  ]);
+}
+
+async function mailOf(c: Visit, { id, erased_at }: MessageRecord, { db, retention }: ConsoleContext): Promise<Content> {
+  if (!c.get("viewer").isAdmin) return html`<p class="hint">Only an admin key can see the content of a mail.</p>`;
+  if (isRefresh(c)) return undefined;
+  const mail = await findMail(db, id);
+  if (mail) return contentOf(id, mail, parameter(c, "tab"));
+  const why = erased_at ? "A person was erased from this message." : retentionNote(retention);
+  return html`<div class="card">${empty("The content is no longer stored", why)}</div>`;
+}
+
+/** One message's page, and for an admin its secrets. */
+export function addMessageRoutes(routes: Routes, context: ConsoleContext): void {
+  const { db, retention } = context;
+  const gone = (): ProblemError => new ProblemError(404, `This is not stored. ${retentionNote(retention)}`);
+
+  routes.get("/:id", async (c) => {
+    const id = c.req.param("id");
+    const message = isId(id) ? await findMessage(db, id) : undefined;
+    if (!message) throw new ProblemError(404, "No message has this id.");
+    const viewer = c.get("viewer");
+    const { times } = viewer;
+    const isYoung = times.now - message.created_at.getTime() < 2 * minute;
+
+    const log = html`<div id="log" class="flow" data-refresh-ms="${isYoung ? second : 15 * second}">
+      <header class="verdict ${statusTones[message.status]}">
+        <div class="actions">${statusBadge(message.status)}<span class="muted">${quoted(message.subject)}</span></div>
+        <h1>${sentenceOf(message, times)}</h1>
+      </header>
+      ${await nextStepsOf(message, viewer, context)}
+      <div class="split">${card("Timeline", timelineOf(message, viewer))}${card("Details", detailsOf(message, times))}</div>
+    </div>`;
+    return page(c, message.subject, [log, await mailOf(c, message, context)]);
+  });
+
+  routes.get("/:id/preview", requireAdmin, async (c) => {
+    const mail = await findMail(db, c.req.param("id"));
+    if (!mail) throw gone();
+    return c.html(previewOf(mail), 200, { "content-security-policy": previewPolicy });
+  });
+
+  routes.get("/:id/payloads/:event", requireAdmin, async (c) => {
+    const id = c.req.param("id");
+    const payload = isId(id) ? await findPayload(db, Number(c.req.param("event"))) : undefined;
+    if (!payload) throw gone();
+    const subtitle = html`As ${payload.provider} posted it, ${c.get("viewer").times.full(payload.received_at)}`;
+    return page(c, "Raw webhook", [
+      heading("Raw webhook", subtitle, buttonLink(link(`/messages/${id}`), "Back to the message")),
+      html`<div class="card"><pre tabindex="0">${payload.body}</pre></div>`,
+    ]);
+  });
+}

@@ -1,0 +1,120 @@
+import type { BounceClass, EventType, Outcome, Proof } from "@waybill/core";
+import type { MessageRecord } from "@waybill/store";
+import { html } from "hono/html";
+import type { Viewer } from "../context.ts";
+import { link } from "../ui/links.ts";
+import { duration } from "../ui/numbers.ts";
+import { type Content, capitalized, type Markup, quoted, statusTones, type Tone } from "../ui/parts.ts";
+
+type Attempt = MessageRecord["attempts"][number];
+type Event = MessageRecord["events"][number];
+
+interface Step {
+  at: Date;
+  tone: Tone;
+  title: Content;
+  /** A provider's or a server's own words. */
+  words?: string | null;
+  explanation?: Content;
+}
+
+type Reading = [tone: Tone, title: string, explanation: string];
+
+const outcomes: Record<Outcome | "open", Reading> = {
+  open: ["info", "is being called", ""],
+  accepted: ["good", "accepted it", ""],
+  refused: ["bad", "refused it", "The fault lies with the message or its recipient, so no other provider is tried."],
+  unavailable: ["bad", "was unavailable", "It certainly did not take the mail, so another try cannot double it."],
+  throttled: ["warn", "asked to slow down", "It did not take the mail, which waits or goes to the next provider."],
+  uncertain: ["warn", "gave no clear answer", "It may have taken the mail, so another try may double it."],
+};
+
+const proofs: Record<Proof, string> = {
+  event: "a webhook for this attempt",
+  lookup: "a look-up at the provider",
+  repeat: "a repeat under the same idempotency key",
+  answer: "a late answer",
+};
+
+const eventReadings: Record<EventType, Reading> = {
+  sent: ["info", "Sent on", ""],
+  delivered: ["good", "Delivered", "The receiving server took it. That does not promise the inbox."],
+  deferred: ["warn", "Delayed", "The receiving server did not take it yet, and the provider tries again."],
+  bounced: ["bad", "Bounced", "The receiving server turned it down."],
+  complained: ["bad", "Marked as spam", "The recipient reported this mail."],
+  rejected: ["bad", "Rejected", "The provider accepted the mail and then did not send it."],
+  opened: ["quiet", "Opened", ""],
+  clicked: ["quiet", "Link clicked", ""],
+  unsubscribed: ["quiet", "Unsubscribed", ""],
+  unknown: ["quiet", "Unrecognized event", "It is stored, and changes no status."],
+};
+
+const bounceReadings: Record<BounceClass, Reading> = {
+  hard: ["bad", "Hard bounce", "The address does not take mail. Ask the recipient to check it."],
+  soft: ["bad", "Soft bounce", "A passing problem, such as a full mailbox. Later mail may arrive."],
+  block: ["bad", "Blocked", "The receiving server objects to the sender or the content, not to the address."],
+};
+
+function attemptStep({ number, provider, outcome, reason, proof, started_at, finished_at }: Attempt): Step {
+  const [tone, verb, meaning] = outcomes[outcome ?? "open"];
+  const took = finished_at && !proof && `The call took ${duration(finished_at.getTime() - started_at.getTime())}.`;
+  return {
+    at: started_at,
+    tone,
+    title: `Attempt ${number}: ${provider} ${verb}`,
+    words: reason && `${provider} ${reason}`,
+    explanation: proof ? `Despite that, ${proofs[proof]} proved that it took the mail.` : meaning || took,
+  };
+}
+
+function eventStep(event: Event, { isAdmin }: Viewer): Step {
+  const [tone, title, meaning] = event.bounce_class ? bounceReadings[event.bounce_class] : eventReadings[event.type];
+  const payloadUrl = isAdmin && event.payload_id && link(`/messages/${event.message_id}/payloads/${event.id}`);
+  return {
+    at: event.occurred_at,
+    tone,
+    title: html`${title}${event.recipient && html`: ${quoted(event.recipient)}`}`,
+    words: event.detail,
+    explanation: html`${meaning} Reported by ${event.provider}. ${payloadUrl && html`<a href="${payloadUrl}">Raw webhook</a>`}`,
+  };
+}
+
+function stepsOf(message: MessageRecord, viewer: Viewer): Step[] {
+  const { attempts, events, status, status_reason, finished_at } = message;
+  // A provider's clock may lag ours, or count whole seconds. An event still belongs after its attempt.
+  const startOf = (event: Event): number => attempts[(event.attempt ?? 0) - 1]?.started_at.getTime() ?? 0;
+  const placed = [
+    ...attempts.map((attempt) => ({ place: attempt.started_at.getTime(), step: attemptStep(attempt) })),
+    ...events
+      .toSorted((a, b) => Number(b.type === "sent") - Number(a.type === "sent"))
+      .map((event) => ({
+        place: Math.max(event.occurred_at.getTime(), startOf(event)),
+        step: eventStep(event, viewer),
+      })),
+  ];
+  const steps: Step[] = [
+    { at: message.created_at, tone: "quiet", title: `Received from ${message.app}` },
+    ...placed.sort((a, b) => a.place - b.place).map(({ step }) => step),
+  ];
+  if (finished_at && status_reason) {
+    steps.push({
+      at: finished_at,
+      tone: statusTones[status],
+      title: capitalized(status),
+      explanation: quoted(status_reason),
+    });
+  }
+  return steps;
+}
+
+/** Attempts and events together, oldest first. */
+export function timelineOf(message: MessageRecord, viewer: Viewer): Markup {
+  const items = stepsOf(message, viewer).map(
+    ({ at, tone, title, words, explanation }) => html`<li class="${tone}">
+      <header><strong>${title}</strong>${viewer.times.full(at)}</header>
+      ${words && html`<blockquote>${words}</blockquote>`}
+      ${explanation && html`<p class="hint">${explanation}</p>`}
+    </li>`,
+  );
+  return html`<ol class="timeline">${items}</ol>`;
+}

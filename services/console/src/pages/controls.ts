@@ -1,0 +1,99 @@
+import { allProviders, asConfigured, type Pause, readStatus, type SystemStatus } from "@waybill/store";
+import { html } from "hono/html";
+import type { ConsoleContext, Section } from "../context.ts";
+import { addDecisionRoutes } from "../controls/decisions.ts";
+import { addPauseRoutes } from "../controls/pauses.ts";
+import { conditionBadge } from "../overview/status.ts";
+import { page } from "../ui/layout.ts";
+import { link } from "../ui/links.ts";
+import { counted } from "../ui/numbers.ts";
+import {
+  badge,
+  buttonLink,
+  type Content,
+  card,
+  heading,
+  type Markup,
+  providerOptions,
+  quoted,
+  select,
+  table,
+} from "../ui/parts.ts";
+import type { Times } from "../ui/times.ts";
+
+const periods = {
+  "1h": "In the last hour",
+  "24h": "In the last 24 hours",
+  "7d": "In the last 7 days",
+  "": "At any time",
+};
+const retriable = {
+  "failed,uncertain": "Failed or held",
+  failed: "Failed",
+  uncertain: "Held",
+  expired: "Expired",
+  rejected: "Rejected",
+};
+
+function pauseTable({ paused, providers }: SystemStatus, times: Times): Markup {
+  const row = (provider: string, label: string, state: Markup, pause: Pause | null): Content[] => [
+    html`<strong>${label}</strong>`,
+    state,
+    pause && html`${quoted(pause.reason)}, ${times.brief(pause.since)}`,
+    buttonLink(link(pause ? "/controls/resume" : "/controls/pause", { provider }), pause ? "Resume…" : "Pause…"),
+  ];
+  return table(
+    ["Provider", "State", "Pause", ""],
+    [
+      row(allProviders, "All sending", paused ? badge("warn", "paused") : badge("good", "running"), paused),
+      ...providers.map((provider) => row(provider.name, provider.name, conditionBadge(provider), provider.paused)),
+    ],
+  );
+}
+
+function dryRunForm(path: string, explanation: string, fields: Content): Markup {
+  return html`<form action="${link(path)}" class="stack">
+    <p class="muted">${explanation}</p>
+    ${fields && html`<div class="fields">${fields}</div>`}
+    <div><button>Dry run…</button></div>
+  </form>`;
+}
+
+function decisionCards({ backlog }: SystemStatus, context: ConsoleContext): Markup {
+  const provider = select("Provider", "provider", providerOptions(context));
+  const retry = dryRunForm("/controls/retry", "Queue mail again that no provider is known to have.", [
+    select("Status", "status", retriable),
+    select("Received", "since", periods, "24h"),
+    provider,
+  ]);
+  const dismiss = dryRunForm(
+    "/controls/dismiss",
+    `Decide not to resend held mail: ${counted(backlog.held, "message")} now.`,
+    [select("Received", "since", periods), provider],
+  );
+  const hold = dryRunForm(
+    "/controls/hold",
+    "After a restore, queued mail may have gone out already. This pauses all sending and holds that mail for you to decide.",
+    undefined,
+  );
+  return html`<div class="columns">${card("Retry", retry)}${card("Dismiss", dismiss)}${card("Hold unfinished mail", hold)}</div>`;
+}
+
+export const controls: Section = {
+  label: "Controls",
+  path: "/controls",
+  adminOnly: true,
+  addRoutes(routes, context) {
+    routes.get("/", async (c) => {
+      const { times } = c.get("viewer");
+      const status = await readStatus(context.db, asConfigured(context.providers), times.now);
+      return page(c, "Controls", [
+        heading("Controls", "Each asks before it acts, and is recorded in the audit log."),
+        card("Pause and resume", pauseTable(status, times)),
+        decisionCards(status, context),
+      ]);
+    });
+    addPauseRoutes(routes, context);
+    addDecisionRoutes(routes, context);
+  },
+};

@@ -1,0 +1,10 @@
+import type { Section } from "../context.ts";
+import { audit } from "./audit.ts";
+import { controls } from "./controls.ts";
+import { messages } from "./messages.ts";
+import { overview } from "./overview.ts";
+import { sandbox } from "./sandbox.ts";
+import { suppressions } from "./suppressions.ts";
+
+/** The navigation, in order. */
+export const sections: Section[] = [overview, messages, suppressions, controls, audit, sandbox];

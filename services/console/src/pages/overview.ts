@@ -1,0 +1,58 @@
+import { second } from "@waybill/core";
+import { asConfigured, readStatus } from "@waybill/store";
+import { html } from "hono/html";
+import type { Section, Visit } from "../context.ts";
+import { parameter } from "../forms.ts";
+import { createBucketReader, type PeriodName, periods } from "../overview/buckets.ts";
+import { chartsOf } from "../overview/charts.ts";
+import { backlogTiles, changeTable, providerTable, trafficVerdict } from "../overview/status.ts";
+import { page } from "../ui/layout.ts";
+import { link } from "../ui/links.ts";
+import { card, chip, empty } from "../ui/parts.ts";
+
+const refreshMs = 5 * second;
+const chartRefreshMs = 30 * second;
+
+const periodNames = Object.keys(periods) as PeriodName[];
+const periodOf = (c: Visit): PeriodName => periodNames.find((name) => name === parameter(c, "period")) ?? "24h";
+
+export const overview: Section = {
+  label: "Overview",
+  path: "/",
+  addRoutes(routes, { db, clock, providers }) {
+    const readBuckets = createBucketReader(db, clock);
+
+    // This page never reads the log, so its speed does not depend on the log's size. The charts follow by themselves.
+    routes.get("/", async (c) => {
+      const { times } = c.get("viewer");
+      const status = await readStatus(db, asConfigured(providers), times.now);
+      const period = periodOf(c);
+      const chartsUrl = link("/charts", { period });
+      const choices = periodNames.map((name) =>
+        chip(link("/", { period: name }), periods[name].label, name === period),
+      );
+      const content = html`<div id="status" class="flow" data-refresh-ms="${refreshMs}">
+          ${trafficVerdict(status, times)}
+          ${backlogTiles(status.backlog, times.now)}
+          ${card("Providers", providerTable(status, times))}
+        </div>
+        <div class="heading"><h2>Traffic</h2><nav class="chips" aria-label="Period">${choices}</nav></div>
+        <div id="charts" class="flow" data-source="${chartsUrl}" data-refresh-ms="${chartRefreshMs}">
+          <div class="card">${empty("Counting…", html`<a href="${chartsUrl}">Open the charts on their own</a>`)}</div>
+        </div>
+        ${card("Recent changes", html`<div id="changes" data-refresh-ms="${refreshMs}">${changeTable(status, times)}</div>`)}`;
+      return page(c, "Overview", content);
+    });
+
+    routes.get("/charts", async (c) => {
+      const period = periodOf(c);
+      const names = providers.map(({ name }) => name);
+      const charts = chartsOf(await readBuckets(period), period, names, c.get("viewer").times);
+      return page(
+        c,
+        "Traffic",
+        html`<h1>Traffic</h1><div id="charts" class="flow" data-refresh-ms="${chartRefreshMs}">${charts}</div>`,
+      );
+    });
+  },
+};

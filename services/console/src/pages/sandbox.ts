@@ -1,0 +1,107 @@
+import { parseSubmission, second } from "@waybill/core";
+import { ProblemError } from "@waybill/http";
+import { asConfigured, readStatus, searchMessages } from "@waybill/store";
+import { html } from "hono/html";
+import type { ConsoleContext, SandboxSwitches, Section, Viewer, Visit } from "../context.ts";
+import { describeFaults, done, field } from "../forms.ts";
+import { messageList } from "../message/list.ts";
+import { trafficVerdict } from "../overview/status.ts";
+import { type Answer, page } from "../ui/layout.ts";
+import { link } from "../ui/links.ts";
+import { callout, card, empty, heading, hiddenFields, type Markup, postForm } from "../ui/parts.ts";
+
+type Draft = Record<"to" | "subject" | "text", string>;
+
+const sample: Draft = { to: "ada@customer.example", subject: "Your order has shipped", text: "It arrives on Tuesday." };
+
+/** One of each way to fail. The others are a click further. */
+const commonFaults = ["down", "quota", "throttle", "hang", "drop"];
+const recentMessages = 8;
+
+function sendForm(viewer: Viewer, { to, subject, text }: Draft): Markup {
+  const fields = html`<label>To <input name="to" value="${to}" required>
+      <span class="hint">Mail to bounce@, complaint@ or defer@ any domain ends that way.</span></label>
+    <label>Subject <input name="subject" value="${subject}" required></label>
+    <label>Text <textarea name="text" rows="2" required>${text}</textarea></label>
+    <div><button class="primary">Send</button></div>`;
+  return postForm(viewer, link("/sandbox/send"), fields);
+}
+
+function faultSwitches(viewer: Viewer, { accounts, faults }: SandboxSwitches): Markup {
+  const forms = (isShown: (fault: string, isOn: boolean) => boolean): Markup[] =>
+    accounts.map((account) => {
+      const switches = Object.entries(faults).map(([fault, effect]) => {
+        const isOn = account.faults.includes(fault);
+        return (
+          isShown(fault, isOn) &&
+          html`<button name="${isOn ? "off" : "on"}" value="${fault}" aria-pressed="${String(isOn)}" title="${effect}">${fault}</button>`
+        );
+      });
+      const group = html`<div class="switches" role="group" aria-label="${account.name}">
+        <strong>${account.name}</strong><div class="chips">${switches}</div>
+      </div>`;
+      return postForm(viewer, link("/sandbox/faults"), [hiddenFields({ provider: account.name }), group]);
+    });
+  const isCommon = (fault: string, isOn: boolean): boolean => isOn || commonFaults.includes(fault);
+  return html`<div class="padded stack">
+    ${forms(isCommon)}
+    <details><summary>More faults</summary><div class="stack">${forms((fault, isOn) => !isCommon(fault, isOn))}</div></details>
+  </div>`;
+}
+
+async function sandboxPage(
+  c: Visit,
+  context: ConsoleContext,
+  switches: SandboxSwitches,
+  draft: Draft,
+  refusal?: string,
+): Promise<Response> {
+  const viewer = c.get("viewer");
+  const { db, providers } = context;
+  const status = await readStatus(db, asConfigured(providers), viewer.times.now);
+  const { data } = await searchMessages(db, {}, { limit: recentMessages });
+  const recent =
+    data.length > 0 ? messageList(data, viewer.times) : empty("No mail yet", "Send one, and watch it here.");
+  const tour = `Send a mail, switch ${providers[0]?.name} to down, and send again. The providers are simulated: no mail leaves.`;
+  const content = [
+    heading("Sandbox", tour),
+    refusal && callout("bad", refusal),
+    html`<div class="columns">${card("Send a mail", sendForm(viewer, draft))}${card("Break a provider", faultSwitches(viewer, switches))}</div>
+      <div id="watch" class="flow" data-source="${link("/sandbox")}" data-refresh-ms="${second}">
+        ${card("Latest mail", recent)}${trafficVerdict(status, viewer.times)}
+      </div>`,
+  ];
+  return page(c, "Sandbox", content, refusal ? 422 : 200);
+}
+
+export const sandbox: Section = {
+  label: "Sandbox",
+  path: "/sandbox",
+  adminOnly: true,
+  sandboxOnly: true,
+  addRoutes(routes, context) {
+    const switches = context.sandbox;
+    if (!switches) return;
+
+    routes.get("/", (c) => sandboxPage(c, context, switches, sample));
+
+    routes.post("/send", async (c) => {
+      const draft: Draft = { to: field(c, "to"), subject: field(c, "subject"), text: field(c, "text") };
+      const refuse = (why: string): Answer => sandboxPage(c, context, switches, draft, why);
+      const parsed = parseSubmission({ from: "Shop <hello@shop.example>", ...draft });
+      if (!parsed.ok) return refuse(describeFaults(parsed.errors));
+      const acceptance = await context.accept(c.get("viewer").key, parsed.submission);
+      if (!("id" in acceptance)) return refuse(acceptance.message);
+      return done(c, link("/sandbox"), "Accepted. Open it under Latest mail to see its timeline.");
+    });
+
+    routes.post("/faults", async (c) => {
+      const account = switches.accounts.find(({ name }) => name === field(c, "provider"));
+      const [on, off] = [field(c, "on"), field(c, "off")];
+      const fault = on || off;
+      if (!account || !Object.hasOwn(switches.faults, fault)) throw new ProblemError(422, "There is no such switch.");
+      await account.setFaults(...account.faults.filter((other) => other !== fault), ...(on ? [on] : []));
+      return done(c, link("/sandbox"), `${account.name}: ${fault} is ${on ? `on. ${switches.faults[fault]}` : "off"}.`);
+    });
+  },
+};
