@@ -90,6 +90,7 @@ export const exemptColumns: Partial<Record<keyof Tables, string[]>> = {
   pauses: ["provider"],
   audit_log: ["action"],
   webhook_health: ["provider"],
+  webhook_tokens: ["token_hash", "body_hash"],
   erasures: ["pseudonym"],
   secret_fingerprint: ["fingerprint"],
   secret_holders: ["fingerprint"],
