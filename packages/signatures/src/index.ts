@@ -1,3 +1,8 @@
 export * from "./basic.ts";
+export * from "./github.ts";
+export * from "./mailgun.ts";
+export * from "./sendgrid.ts";
 export * from "./sns.ts";
 export * from "./standard-webhooks.ts";
+export * from "./stripe.ts";
+export type { Verifier } from "./verdict.ts";
