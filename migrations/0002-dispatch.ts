@@ -63,8 +63,15 @@ export async function up(db: Schema): Promise<void> {
     last_refused_reason: ["text", "What was wrong with it."],
   });
 
+  await createTable(db, "webhook_tokens", "One row per recent webhook whose signature does not cover its body.", {
+    token_hash: ['text collate "C" primary key', "SHA-256 of the signed token."],
+    body_hash: ["text not null", "SHA-256 of the first body that came with it. No other is accepted."],
+    expires_at: ["timestamptz not null", "When the token becomes too old to pass."],
+  });
+
   await run(
     db,
+    "create index webhook_tokens_expiring on webhook_tokens (expires_at)",
     "create index outbox_queued on outbox (line, rank, due_at) where stage = 'queued'",
     "create index outbox_expiring on outbox (expires_at) where stage = 'queued'",
     "create index outbox_watched on outbox (due_at) where stage <> 'queued'",

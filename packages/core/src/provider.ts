@@ -87,6 +87,14 @@ export interface WebhookRequest {
   body: Buffer;
 }
 
+/** For a signature that covers a token but not the body: the token may only ever come with the first body seen. */
+export interface TokenBinding {
+  tokenHash: string;
+  bodyHash: string;
+  /** From then on the adapter refuses the token for its age. Unix milliseconds. */
+  expiresAt: number;
+}
+
 export type WebhookResult =
   | {
       kind: "verified";
@@ -95,6 +103,8 @@ export type WebhookResult =
       payload: string;
       /** Worth a log line, such as a confirmed subscription. */
       note?: string;
+      /** The request is authentic only if intake finds that this holds. */
+      binding?: TokenBinding;
     }
   /** Not authentic: 401. */
   | { kind: "refused"; reason: string }

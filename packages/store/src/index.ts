@@ -25,3 +25,4 @@ export * from "./suppression-list.ts";
 export * from "./suppressions.ts";
 export * from "./tables.ts";
 export * from "./webhook-health.ts";
+export * from "./webhook-tokens.ts";

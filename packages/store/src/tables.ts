@@ -124,6 +124,7 @@ export interface Tables {
   secret_holders: { id: string; fingerprint: string; seen_at: Date };
   purge_cursor: { message_id: string };
   spared_bodies: { message_id: string; counted_from: Date };
+  webhook_tokens: { token_hash: string; body_hash: string; expires_at: Date };
   webhook_health: {
     provider: string;
     listening_since: Date;

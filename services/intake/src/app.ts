@@ -1,6 +1,6 @@
-import { describeError, groupCommit, storable } from "@waybill/core";
+import { describeError, groupCommit, storable, type TokenBinding } from "@waybill/core";
 import { createApp, megabyte, problem, readBody, retrySoon } from "@waybill/http";
-import { isStoreAway, ping, storeWebhooks, type Webhook } from "@waybill/store";
+import { bindTokens, isStoreAway, ping, storeWebhooks, type Webhook } from "@waybill/store";
 import type { Hono } from "hono";
 import { cleanEvent } from "./clean.ts";
 import type { IntakeContext } from "./context.ts";
@@ -21,6 +21,17 @@ export function createIntakeApp({ db, queue, clock, log, providers, secret }: In
     },
     { maxItems: 500, maxBytes: 4 * megabyte, bytesOf: ({ payload }) => payload.length, isOutage: isStoreAway },
   );
+  const bind = groupCommit((bindings: TokenBinding[]) => bindTokens(db, bindings), {
+    maxItems: 500,
+    maxBytes: Infinity,
+    bytesOf: () => 0,
+    isOutage: isStoreAway,
+  });
+
+  function refuse(provider: string, reason: string): Response {
+    tally.refused(provider, reason);
+    return problem(401, "The webhook is not authentic.", { headers: { "www-authenticate": 'Basic realm="waybill"' } });
+  }
 
   const app = createApp({ log, ready: () => ping(db), isStoreAway });
   app.post("/webhooks/:provider", async (c) => {
@@ -32,15 +43,13 @@ export function createIntakeApp({ db, queue, clock, log, providers, secret }: In
 
     try {
       const result = await adapter.receive({ header: (name) => c.req.header(name), body });
-      if (result.kind === "refused") {
-        tally.refused(provider, result.reason);
-        return problem(401, "The webhook is not authentic.", {
-          headers: { "www-authenticate": 'Basic realm="waybill"' },
-        });
-      }
+      if (result.kind === "refused") return refuse(provider, result.reason);
       if (result.kind === "unavailable") {
         log.warn({ provider, reason: result.reason }, "could not verify a webhook");
         return tryAgain();
+      }
+      if (result.binding && !(await bind(result.binding))) {
+        return refuse(provider, "its token has already come with another body");
       }
       if (result.note) log.info({ provider }, result.note);
       if (result.events.length > 0) {

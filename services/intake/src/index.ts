@@ -1,5 +1,5 @@
 import { day, hour, minute, second, startDuty } from "@waybill/core";
-import { holdSecret, linkStrays } from "@waybill/store";
+import { holdSecret, linkStrays, purgeTokens } from "@waybill/store";
 import type { Hono } from "hono";
 import { createIntakeApp } from "./app.ts";
 import type { IntakeContext } from "./context.ts";
@@ -21,6 +21,7 @@ export async function startIntake(context: IntakeContext): Promise<{ app: Hono; 
     startDuty("link recent events", 2 * second, context, sweep(minute)),
     // The same, where a crash or an outage kept the sweep above from running in time.
     startDuty("link older events", hour, context, sweep(30 * day)),
+    startDuty("purge webhook tokens", 10 * minute, context, () => purgeTokens(db, clock.now())),
   ];
   return {
     app: createIntakeApp(context, tally),
