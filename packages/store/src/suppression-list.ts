@@ -117,14 +117,20 @@ export async function importSuppressions(
   const counts = await audited(db, act, "import_suppressions", {}, async () => {
     let [read, added, skipped] = [0, 0, 0];
     let batch: SuppressionEntry[] = [];
+    // The next batch is read while the store writes this one.
+    let writing = Promise.resolve(0);
     for await (const row of rows) {
       read++;
       if ("address" in row) batch.push(row);
       else if (++skipped <= maxSkippedLines) skippedLines.push(row);
       if (batch.length < batchSize) continue;
-      added += await importBatch(db, secret, batch, act.now);
+      added += await writing;
+      writing = importBatch(db, secret, batch, act.now);
+      // Its failure is thrown where it is awaited.
+      writing.catch(() => {});
       batch = [];
     }
+    added += await writing;
     added += await importBatch(db, secret, batch, act.now);
     return { read, added, already_there: read - added - skipped, skipped };
   });

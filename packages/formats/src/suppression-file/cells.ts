@@ -20,7 +20,11 @@ export function readAddress(cell: string): { address: string } | { cause: string
 export const isAddress = (cell: string | undefined): boolean => !!cell?.includes("@") && "address" in readAddress(cell);
 
 /** So that `Email Address`, `email_address` and `EmailAddress` are one word. */
-export const wordOf = (cell: string): string => cell.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const wordOf = (cell: string): string =>
+  cell
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 
 /** Our own words, and those of Postmark, SES and Resend. */
 export const reasonWords = new Map<string, SuppressionReason>([

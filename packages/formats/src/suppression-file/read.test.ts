@@ -40,6 +40,7 @@ test.each([
 test.each([
   ["Postmark", "EmailAddress,SuppressionReason,Origin", "HardBounce,Recipient", "SpamComplaint,Recipient"],
   ["SES", "EmailAddress,Reason,LastUpdateTime", "BOUNCE,1", "COMPLAINT,2"],
+  ["a spreadsheet in full-width letters", "ｅｍａｉｌ,ｒｅａｓｏｎ", "ｂｏｕｎｃｅ", "ｃｏｍｐｌａｉｎｔ"],
   ["Resend", "email,origin", "bounce", "complaint"],
 ])("keeps the reasons that %s gives", async (_, header, bounce, complaint) => {
   const file = `${header}\na@x.org,${bounce}\nb@x.org,${complaint}\nc@x.org\n`;
