@@ -10,6 +10,7 @@ import {
   largeBytes,
   newId,
   newLine,
+  type Provider,
   type Status,
   type Submission,
   unfitProviders,
@@ -18,15 +19,16 @@ import { findKeyHolder, insertMessages, isStoreAway, type KeyHolder, type NewMes
 import type { SendContext } from "./context.ts";
 import { countAccepted } from "./metrics/count.ts";
 
-export type Acceptance =
-  | { kind: "accepted"; id: string; status: Status }
-  | { kind: "forbidden" | "conflict" | "invalid"; field: string; message: string }
-  | { kind: "unavailable"; message: string };
+export type Accepted = { kind: "accepted"; id: string; status: Status };
+export type Refusal = { kind: "forbidden" | "conflict" | "invalid"; field: string; message: string };
+/** No refusal: a commit whose answer was lost may have happened. */
+export type Unconfirmed = { kind: "unavailable"; message: string };
+export type Acceptance = Accepted | Refusal | Unconfirmed;
 
 /** The one way in. `accepted` follows a durable commit; the same idempotency key and submission give the same id. */
 export type Accept = (key: Key, submission: Submission, idempotencyKey?: string) => Promise<Acceptance>;
 
-function fingerprintOf({ tags, priority, sendAt, expiresAt, onUncertain }: Submission, body: Buffer): string {
+export function fingerprintOf({ tags, priority, sendAt, expiresAt, onUncertain }: Submission, body: Buffer): string {
   const options = JSON.stringify([tags, priority, sendAt, expiresAt, onUncertain]);
   return createHash("sha256").update(body).update(options).digest("base64");
 }
@@ -34,6 +36,44 @@ function fingerprintOf({ tags, priority, sendAt, expiresAt, onUncertain }: Submi
 function answerRepeat(holder: KeyHolder, fingerprint: string): Acceptance {
   if (holder.fingerprint === fingerprint) return { kind: "accepted", id: holder.id, status: holder.status };
   return { kind: "conflict", field: "Idempotency-Key", message: "was already used for a different message" };
+}
+
+type Vetted = { body: Buffer } & (
+  | { draft: Omit<NewMessage, "id">; refusal?: undefined }
+  | { draft?: undefined; refusal: Refusal }
+);
+
+/** The message as it would be stored, or why it may not be. */
+export function vet(providers: Provider[], key: Key, submission: Submission, now: number): Vetted {
+  const { mail, sendAt } = submission;
+  const body = Buffer.from(JSON.stringify(mail));
+  const domain = domainOf(mail.from.email);
+  if (key.senders && !key.senders.includes(domain)) {
+    return { body, refusal: { kind: "forbidden", field: "from", message: `this key may not send from ${domain}` } };
+  }
+
+  const dueAt = Math.max(sendAt ?? now, now);
+  const expiresAt = submission.expiresAt ?? dueAt + defaultLifetimeMs;
+  if (expiresAt <= dueAt) {
+    const message = "must be in the future and after send_at";
+    return { body, refusal: { kind: "invalid", field: "expires_at", message } };
+  }
+  const unfit = unfitProviders(providers, mail);
+  if (unfit.size === providers.length) {
+    const field = /^[\w.[\]-]+(?=:)/.exec([...unfit.values()][0] ?? "")?.[0] ?? "message";
+    return { body, refusal: { kind: "invalid", field, message: explainUnfit(unfit) } };
+  }
+
+  const draft = {
+    app: key.name,
+    // A time in the past must not buy a place at the front of the queue.
+    submission: sendAt === undefined ? submission : { ...submission, sendAt: dueAt },
+    body,
+    line: encodeLine(newLine(body.length, mail.attachments.length, [...unfit.keys()])),
+    createdAt: now,
+    expiresAt,
+  };
+  return { body, draft };
 }
 
 export function createAccept({ db, queue, clock, log, providers }: SendContext): Accept {
@@ -50,40 +90,15 @@ export function createAccept({ db, queue, clock, log, providers }: SendContext):
   const storeLarge = newWriter();
 
   async function accept(key: Key, submission: Submission, idempotencyKey?: string): Promise<Acceptance> {
-    const { mail, sendAt } = submission;
-    const domain = domainOf(mail.from.email);
-    if (key.senders && !key.senders.includes(domain)) {
-      return { kind: "forbidden", field: "from", message: `this key may not send from ${domain}` };
-    }
-
     const now = clock.now();
-    const dueAt = Math.max(sendAt ?? now, now);
-    const expiresAt = submission.expiresAt ?? dueAt + defaultLifetimeMs;
-    const unfit = unfitProviders(providers, mail);
-    let refusal: Acceptance | undefined;
-    if (expiresAt <= dueAt) {
-      refusal = { kind: "invalid", field: "expires_at", message: "must be in the future and after send_at" };
-    } else if (unfit.size === providers.length) {
-      const field = /^[\w.[\]-]+(?=:)/.exec([...unfit.values()][0] ?? "")?.[0] ?? "message";
-      refusal = { kind: "invalid", field, message: explainUnfit(unfit) };
-    }
+    const { body, refusal, draft } = vet(providers, key, submission, now);
+    if (refusal?.kind === "forbidden") return refusal;
 
-    const body = Buffer.from(JSON.stringify(mail));
     const idempotency =
       idempotencyKey === undefined ? undefined : { key: idempotencyKey, fingerprint: fingerprintOf(submission, body) };
-    if (!refusal) {
+    if (draft) {
       const id = newId(now);
-      const stored = await (body.length > largeBytes ? storeLarge : storeSmall)({
-        id,
-        app: key.name,
-        // A time in the past must not buy a place at the front of the queue.
-        submission: sendAt === undefined ? submission : { ...submission, sendAt: dueAt },
-        body,
-        line: encodeLine(newLine(body.length, mail.attachments.length, [...unfit.keys()])),
-        createdAt: now,
-        expiresAt,
-        idempotency,
-      });
+      const stored = await (body.length > largeBytes ? storeLarge : storeSmall)({ ...draft, id, idempotency });
       if (stored) countAccepted(db);
       if (stored) return { kind: "accepted", id, status: "queued" };
     }
@@ -100,7 +115,8 @@ export function createAccept({ db, queue, clock, log, providers }: SendContext):
       if (!isStoreAway(error)) log.error({ app: key.name, error: describeError(error) }, "could not store a message");
       return {
         kind: "unavailable",
-        message: "The message could not be stored. Try again with the same Idempotency-Key.",
+        message:
+          "The store did not confirm the message, and may or may not hold it. Try again with the same Idempotency-Key.",
       };
     });
 }
