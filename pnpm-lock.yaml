@@ -33,21 +33,36 @@ importers:
 
   bench:
     dependencies:
+      '@aws-sdk/client-sesv2':
+        specifier: 3.1193.0
+        version: 3.1193.0
+      '@hono/node-server':
+        specifier: ~2.1.13
+        version: 2.1.13(hono@4.13.28)
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
       '@waybill/simulator':
         specifier: workspace:*
         version: link:../packages/simulator
+      hono:
+        specifier: ^4.13.28
+        version: 4.13.28
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
       pg:
         specifier: ^8.23.1
         version: 8.23.1
+      postmark:
+        specifier: ^5.1.0
+        version: 5.1.0
       random-js:
         specifier: ^2.1.0
         version: 2.1.0
+      resend:
+        specifier: ^6.45.0
+        version: 6.45.0
       tsx:
         specifier: ^4.23.18
         version: 4.23.18
@@ -410,6 +425,18 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  services/smtp:
+    dependencies:
+      '@waybill/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@waybill/http':
+        specifier: workspace:*
+        version: link:../../packages/http
+      '@waybill/send':
+        specifier: workspace:*
+        version: link:../send
 
   tests:
     dependencies:
