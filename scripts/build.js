@@ -1,5 +1,5 @@
 // Bundles the command. Usage: node scripts/build.js [FOLDER], where the default is dist.
-import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { licenceNotices } from "./licences.js";
@@ -35,10 +35,11 @@ for (const [output, { entryPoint }] of Object.entries(metafile.outputs)) {
   files.set(chunk, files.get(chunk) + (await namedExports(chunk, join(root, entryPoint))));
 }
 files.set(join(outdir, "THIRD-PARTY-NOTICES.txt"), await licenceNotices(root, Object.keys(metafile.inputs)));
+const assets = join(root, "services/console/src/assets");
+for (const name of await readdir(assets)) files.set(join(outdir, "assets", name), await readFile(join(assets, name)));
 
 // Each file is replaced in one step, and old ones go last, so a build does not break a command that is starting.
-await mkdir(outdir, { recursive: true });
-await cp(join(root, "services/console/src/assets"), join(outdir, "assets"), { recursive: true });
+await mkdir(join(outdir, "assets"), { recursive: true });
 for (const [path, contents] of files) {
   const draft = `${path}.${process.pid}`;
   await writeFile(draft, contents, { mode: path.endsWith("waybill.js") ? 0o755 : 0o644 });

@@ -11,10 +11,14 @@ async function refresh(region) {
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(region.id);
   if (!fresh) throw new Error(`The server answered ${response.status}.`);
 
-  const isInUse = region.querySelector(":focus-visible") || getSelection().containsNode(region, true);
-  if (isInUse) return;
-  if (fresh.innerHTML !== region.innerHTML) region.replaceChildren(...fresh.childNodes);
   region.dataset.refreshMs = fresh.dataset.refreshMs;
+  const selection = getSelection();
+  const isBeingCopied = !selection.isCollapsed && selection.containsNode(region, true);
+  if (isBeingCopied || fresh.innerHTML === region.innerHTML) return;
+
+  const focusedUrl = region.querySelector("a:focus")?.href;
+  region.replaceChildren(...fresh.childNodes);
+  [...region.querySelectorAll("a")].find((link) => link.href === focusedUrl)?.focus({ preventScroll: true });
 }
 
 async function keepFresh(region) {

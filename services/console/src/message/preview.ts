@@ -1,6 +1,6 @@
 import type { Mail } from "@waybill/core";
 import { megabyte } from "@waybill/http";
-import xss from "xss";
+import { Parser } from "htmlparser2";
 
 /** The browser's half of the defence: no script, no form, no origin, and nothing loaded from anywhere. */
 export const previewPolicy =
@@ -11,16 +11,19 @@ export const previewPolicy =
 export const longestPreview = megabyte;
 /** One image may be named any number of times. */
 const mostImageBytes = 32 * megabyte;
+/** The parser's work for each tag grows with the depth. Browsers stop nesting here too. */
+const deepestNesting = 512;
 
-const tags = `a abbr address article aside b big blockquote body br button caption center cite code col colgroup dd del
-  div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 header hr html i img ins li main mark nav ol p pre q s
-  section small span strike strong style sub sup table tbody td tfoot th thead tr tt u ul wbr`.split(/\s+/);
-const attributes = `align alt bgcolor border cellpadding cellspacing class color colspan dir face height id lang role
-  rowspan size start style valign width`.split(/\s+/);
-const allowList = Object.fromEntries(tags.map((tag) => [tag, attributes]));
+const setOf = (names: string): Set<string> => new Set(names.split(/\s+/));
 
-/** The value is HTML already, so its `&` stays. */
-const quotable = (value: string): string => value.replace(/["<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+const allowedTags = setOf(`a abbr address article aside b big blockquote body br button caption center cite code col
+  colgroup dd del div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 header hr html i img ins li main mark nav
+  ol p pre q s section small span strike strong style sub sup table tbody td tfoot th thead tr tt u ul wbr`);
+const allowedAttributes = setOf(`align alt bgcolor border cellpadding cellspacing class color colspan dir face height id
+  lang role rowspan size start style valign width`);
+const tagsWithUnseenText = setOf("script title");
+
+const escaped = (text: string): string => text.replace(/["&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 const preamble = `<!doctype html><meta charset="utf-8"><style>a{color:#0645ad;text-decoration:underline}</style>`;
 
@@ -39,19 +42,36 @@ export function previewOf({ html = "", attachments }: Mail): string {
     return image && imageBytes <= mostImageBytes ? `data:${image.content_type};base64,${image.content}` : undefined;
   }
 
-  const attribute = (name: string, value: string): string => `${name}="${quotable(value)}"`;
-  const filtered = xss(html.slice(0, longestPreview), {
-    allowList,
-    stripIgnoreTag: true,
-    stripIgnoreTagBody: ["script", "title"],
-    // Style sheets need their `>`.
-    escapeHtml: (text) => text.replaceAll("<", "&lt;"),
-    safeAttrValue: (_tag, _name, value) => quotable(value),
-    onIgnoreTagAttr(tag, name, value) {
-      if (tag === "a" && name === "href") return attribute("title", value);
-      const source = tag === "img" && name === "src" && sourceOf(value);
-      return source ? attribute("src", source) : undefined;
+  function attributeOf(tag: string, name: string, value: string): string {
+    if (tag === "a" && name === "href") return ` title="${escaped(value)}"`;
+    const kept = tag === "img" && name === "src" ? sourceOf(value) : allowedAttributes.has(name) && value;
+    return typeof kept === "string" ? ` ${name}="${escaped(kept)}"` : "";
+  }
+
+  // Nothing is copied from the input: every tag is written afresh, and all else is escaped.
+  const output = [preamble];
+  const openTags: string[] = [];
+  const parser = new Parser({
+    onopentag(tag, attributes) {
+      if (openTags.push(tag) === deepestNesting) {
+        output.push("<p>The rest is nested too deeply to show. See the HTML tab.</p>");
+        parser.pause();
+      } else if (allowedTags.has(tag)) {
+        const kept = Object.entries(attributes).map(([name, value]) => attributeOf(tag, name, value));
+        output.push(`<${tag}${kept.join("")}>`);
+      }
+    },
+    ontext(text) {
+      const tag = openTags.at(-1) ?? "";
+      // A style sheet knows no entities, and has escapes of its own.
+      if (tag === "style") output.push(text.replaceAll("<", "\\3c "));
+      else if (!tagsWithUnseenText.has(tag)) output.push(escaped(text));
+    },
+    onclosetag(tag, isImplied) {
+      openTags.pop();
+      if (allowedTags.has(tag) && !isImplied) output.push(`</${tag}>`);
     },
   });
-  return preamble + filtered;
+  parser.end(html.slice(0, longestPreview));
+  return output.join("");
 }

@@ -42,6 +42,7 @@ function detailsOf(message: MessageRecord, times: Times): Markup {
   );
   return facts([
     ["Recipients", recipients],
+    ["Reason", !message.finished_at && message.status_reason],
     ["From", message.from_address],
     ["App", message.app],
     ["Tags", tags.length > 0 && tags],

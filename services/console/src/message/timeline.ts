@@ -37,7 +37,7 @@ const proofs: Record<Proof, string> = {
 };
 
 const eventReadings: Record<EventType, Reading> = {
-  sent: ["info", "Sent on", ""],
+  sent: ["info", "On its way", ""],
   delivered: ["good", "Delivered", "The receiving server took it. That does not promise the inbox."],
   deferred: ["warn", "Delayed", "The receiving server did not take it yet, and the provider tries again."],
   bounced: ["bad", "Bounced", "The receiving server turned it down."],

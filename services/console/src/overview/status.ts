@@ -30,14 +30,16 @@ const conditionOf = ({
 
 export const conditionBadge = (provider: ProviderStatus): Markup => stateBadge(conditionOf(provider).state);
 
-const verdict = (tone: Tone, title: Content, causes: Content[]): Markup =>
-  html`<header class="verdict ${tone}"><h1>${title}</h1>${causes.map((cause) => html`<p class="muted">${cause}</p>`)}</header>`;
+const verdict = (tone: Tone, word: string, title: Content, causes: Content[]): Markup =>
+  html`<header class="verdict ${tone}">
+    <div>${badge(tone, word)}</div><h1>${title}</h1>${causes.map((cause) => html`<p class="muted">${cause}</p>`)}
+  </header>`;
 
 /** Who takes traffic, since when and why. */
 export function trafficVerdict({ paused, providers, changes }: SystemStatus, times: Times): Markup {
   if (paused) {
     const cause = html`${quoted(paused.reason)}. Mail is accepted, and waits.`;
-    return verdict("warn", html`All sending has been paused since ${times.brief(paused.since)}.`, [cause]);
+    return verdict("warn", "paused", html`All sending has been paused since ${times.brief(paused.since)}.`, [cause]);
   }
   const taking = providers.filter(({ taking_traffic }) => taking_traffic);
   const upToLastTaker = providers.slice(
@@ -51,7 +53,8 @@ export function trafficVerdict({ paused, providers, changes }: SystemStatus, tim
       return html`${provider.name} is throttling until ${times.brief(provider.throttled_until)}.`;
     return html`${provider.name} has been ${state}${since && html` since ${times.brief(since)}`}${reason && html`: ${quoted(reason)}`}`;
   });
-  if (taking.length === 0) return verdict("bad", "No provider can take mail. It is accepted, and waits.", causes);
+  if (taking.length === 0)
+    return verdict("bad", "outage", "No provider can take mail. It is accepted, and waits.", causes);
 
   // Providers further down the order have no say in who takes traffic.
   const deciding = [...passedOver, ...taking];
@@ -67,8 +70,9 @@ export function trafficVerdict({ paused, providers, changes }: SystemStatus, tim
   const title = html`<strong>${names}</strong> ${taking.length === 1 ? "has" : "have"} been taking traffic since ${times.brief(since)}.`;
   const isHealthy = taking.every(({ health }) => health === "up");
   if (causes.length === 0 && isHealthy)
-    return verdict("good", title, ["Mail follows your order of preference, with no failover."]);
-  return verdict("warn", title, isHealthy ? causes : [...causes, "No healthier provider can take the mail."]);
+    return verdict("good", "normal", title, ["Mail follows your order of preference, with no failover."]);
+  if (isHealthy) return verdict("warn", "on standby", title, causes);
+  return verdict("warn", "degraded", title, [...causes, "No healthier provider can take the mail."]);
 }
 
 export function backlogTiles(backlog: Backlog, now: number): Markup {
@@ -96,7 +100,7 @@ function lastWebhook({ webhook }: ProviderStatus, times: Times): Content {
 
 function refusedWebhooks({ webhook }: ProviderStatus, times: Times): Markup {
   if (!webhook.last_refused_at) return html`<span class="muted">None</span>`;
-  return html`${number(webhook.refused)}, last ${times.ago(webhook.last_refused_at)}
+  return html`${number(webhook.refused)} <span class="muted">(latest ${times.ago(webhook.last_refused_at)})</span>
     <span class="hint block">${quoted(webhook.last_refused_reason)}</span>`;
 }
 

@@ -43,7 +43,7 @@ function pauseTable({ paused, providers }: SystemStatus, times: Times): Markup {
     buttonLink(link(pause ? "/controls/resume" : "/controls/pause", { provider }), pause ? "Resume…" : "Pause…"),
   ];
   return table(
-    ["Provider", "State", "Pause", ""],
+    ["Provider", "State", "Reason for the pause", ""],
     [
       row(allProviders, "All sending", paused ? badge("warn", "paused") : badge("good", "running"), paused),
       ...providers.map((provider) => row(provider.name, provider.name, conditionBadge(provider), provider.paused)),
@@ -61,16 +61,15 @@ function dryRunForm(path: string, explanation: string, fields: Content): Markup 
 
 function decisionCards({ backlog }: SystemStatus, context: ConsoleContext): Markup {
   const provider = select("Provider", "provider", providerOptions(context));
-  const retry = dryRunForm("/controls/retry", "Queue mail again that no provider is known to have.", [
+  const retry = dryRunForm("/controls/retry", "Send failed or held mail again.", [
     select("Status", "status", retriable),
     select("Received", "since", periods, "24h"),
     provider,
   ]);
-  const dismiss = dryRunForm(
-    "/controls/dismiss",
-    `Decide not to resend held mail: ${counted(backlog.held, "message")} now.`,
-    [select("Received", "since", periods), provider],
-  );
+  const dismiss = dryRunForm("/controls/dismiss", `Give up on held mail (${counted(backlog.held, "message")} now).`, [
+    select("Received", "since", periods),
+    provider,
+  ]);
   const hold = dryRunForm(
     "/controls/hold",
     "After a restore, queued mail may have gone out already. This pauses all sending and holds that mail for you to decide.",

@@ -11,7 +11,7 @@ import { link } from "../ui/links.ts";
 import { card, chip, empty } from "../ui/parts.ts";
 
 const refreshMs = 5 * second;
-const chartRefreshMs = 30 * second;
+const slowRefreshMs = 30 * second;
 
 const periodNames = Object.keys(periods) as PeriodName[];
 const periodOf = (c: Visit): PeriodName => periodNames.find((name) => name === parameter(c, "period")) ?? "24h";
@@ -37,10 +37,10 @@ export const overview: Section = {
           ${card("Providers", providerTable(status, times))}
         </div>
         <div class="heading"><h2>Traffic</h2><nav class="chips" aria-label="Period">${choices}</nav></div>
-        <div id="charts" class="flow" data-source="${chartsUrl}" data-refresh-ms="${chartRefreshMs}">
+        <div id="charts" class="flow" data-source="${chartsUrl}" data-refresh-ms="${slowRefreshMs}">
           <div class="card">${empty("Counting…", html`<a href="${chartsUrl}">Open the charts on their own</a>`)}</div>
         </div>
-        ${card("Recent changes", html`<div id="changes" data-refresh-ms="${refreshMs}">${changeTable(status, times)}</div>`)}`;
+        ${card("Recent changes", html`<div id="changes" data-refresh-ms="${slowRefreshMs}">${changeTable(status, times)}</div>`)}`;
       return page(c, "Overview", content);
     });
 
@@ -51,7 +51,7 @@ export const overview: Section = {
       return page(
         c,
         "Traffic",
-        html`<h1>Traffic</h1><div id="charts" class="flow" data-refresh-ms="${chartRefreshMs}">${charts}</div>`,
+        html`<h1>Traffic</h1><div id="charts" class="flow" data-refresh-ms="${slowRefreshMs}">${charts}</div>`,
       );
     });
   },

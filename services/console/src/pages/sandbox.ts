@@ -16,14 +16,18 @@ const sample: Draft = { to: "ada@customer.example", subject: "Your order has shi
 
 /** One of each way to fail. The others are a click further. */
 const commonFaults = ["down", "quota", "throttle", "hang", "drop"];
-const recentMessages = 8;
+const recentMessages = 5;
 
 function sendForm(viewer: Viewer, { to, subject, text }: Draft): Markup {
-  const fields = html`<label>To <input name="to" value="${to}" required>
-      <span class="hint">Mail to bounce@, complaint@ or defer@ any domain ends that way.</span></label>
-    <label>Subject <input name="subject" value="${subject}" required></label>
-    <label>Text <textarea name="text" rows="2" required>${text}</textarea></label>
-    <div><button class="primary">Send</button></div>`;
+  const fields = html`<div class="fields">
+      <label>To <input name="to" value="${to}" required></label>
+      <label>Subject <input name="subject" value="${subject}" required></label>
+    </div>
+    <label>Text <input name="text" value="${text}" required></label>
+    <div class="actions">
+      <button class="primary">Send</button>
+      <span class="hint">Mail to bounce@, complaint@ or defer@ ends that way.</span>
+    </div>`;
   return postForm(viewer, link("/sandbox/send"), fields);
 }
 
