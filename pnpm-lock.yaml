@@ -154,6 +154,9 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      node-forge:
+        specifier: ^1.7.0
+        version: 1.7.0
       postal-mime:
         specifier: ^4.2.1
         version: 4.2.1
