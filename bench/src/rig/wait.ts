@@ -19,6 +19,7 @@ export async function insistOn(
   what: string,
   check: () => boolean | Promise<boolean>,
   timeoutMs = 120_000,
+  everyMs = 100,
 ): Promise<void> {
-  if (!(await waitFor(check, timeoutMs, 100))) throw new Error(`Gave up waiting for ${what}`);
+  if (!(await waitFor(check, timeoutMs, everyMs))) throw new Error(`Gave up waiting for ${what}`);
 }
