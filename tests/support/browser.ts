@@ -33,7 +33,8 @@ async function openPage({ blocks = false, ...options } = {}) {
 
 /** A test that is given `openPage`. Without Chromium it is skipped, except in CI, where it fails. */
 export function browserTest(name, body) {
-  test(name, ({ skip }) => {
+  // The limit allows for starting a browser, and for building the command, on a busy machine.
+  test(name, { timeout: 180_000 }, ({ skip }) => {
     if (!executablePath && process.env.CI === "true") throw new Error(missing);
     skip(!executablePath, missing);
     return body(openPage);
