@@ -90,7 +90,15 @@ describe.each(types)("%s", (type) => {
       const { letter, outcome, copies } = await sendUnder(undefined, mails[name]);
       expect(adapter.cannotCarry(letter.mail)).toBeUndefined();
       expect(outcome).toMatchObject({ kind: "accepted" });
-      expect(copies[0].mail).toEqual(asRead(letter.mail));
+      // A MIME message ends with a line break, so a body that is its only part gains one.
+      const html = letter.mail.text ? copies[0].mail.html : copies[0].mail.html.replace(/\n$/, "");
+      expect({ ...copies[0].mail, html }).toEqual(asRead(letter.mail));
+    });
+
+    test("nothing that tracks or rewrites the mail is left on", async () => {
+      const { copies } = await sendUnder();
+      const switchedOn = Object.entries(copies[0].settings).filter(([, value]) => value === true);
+      expect(switchedOn).toEqual([]);
     });
 
     test("mail with only a Bcc keeps it hidden", async ({ skip }) => {
@@ -117,7 +125,8 @@ describe.each(types)("%s", (type) => {
     });
 
     test("a bad address is refused", async () => {
-      expect((await sendUnder(undefined, { to: [{ email: "nobody" }] })).outcome).toMatchObject({ kind: "refused" });
+      const { outcome } = await sendUnder(undefined, { to: [{ email: "invalid@example.org" }] });
+      expect(outcome).toMatchObject({ kind: "refused" });
     });
 
     test.each(["drop", "garbled", "error-after-accept"])("%s is uncertain, and leaves one copy", async (fault) => {
@@ -234,7 +243,9 @@ describe.each(types)("%s", (type) => {
       ["open", { type: "opened", suppress: false }],
       ["click", { type: "clicked", suppress: false }],
     ])("a genuine %s names its attempt and recipient", async (event, reading) => {
-      const { waybillId, providerMessageId } = copy;
+      const { waybillId } = copy;
+      // Any other id would be taken for a second copy.
+      const providerMessageId = expect.toBeOneOf([copy.providerMessageId, null]);
       expect(await receive(account.signedWebhook(copy, event))).toMatchObject({
         kind: "verified",
         events: [{ ...reading, waybillId, waybillAttempt: 2, providerMessageId, recipient: "ada@example.org" }],
@@ -254,14 +265,21 @@ describe.each(types)("%s", (type) => {
       const forged = new Headers(headers);
       if (forged.has("authorization")) forged.set("authorization", `Basic ${btoa("user:guess")}`);
       const result = await receive({ headers: forged, body: body.replaceAll("ada@", "eve@") });
-      expect(result.kind).toBe("refused");
+      const { binding } = await receive({ headers, body });
+      if (!binding) return expect(result.kind).toBe("refused");
+      // The signature does not cover the body, so intake refuses it: the token is the same and the body is not.
+      expect(result.binding.tokenHash).toBe(binding.tokenHash);
+      expect(result.binding.bodyHash).not.toBe(binding.bodyHash);
     });
 
     test("a stale one is refused", async ({ skip }) => {
       const request = account.signedWebhook(copy, "delivered");
-      const isTimed = Object.keys(request.headers).some((name) => name.endsWith("-timestamp"));
-      skip(!isTimed, "the provider does not sign the time of each delivery");
-      const later = adapterWith(manualClock(clock.now() + 301_000));
+      const timeHeader = Object.keys(request.headers).find((name) => name.endsWith("-timestamp"));
+      const { binding } = await receive(request);
+      skip(!timeHeader && !binding, "the provider does not sign the time of each delivery");
+      // Standard Webhooks signs each try afresh. Others must be allowed a day of retries.
+      const ageMs = /^(svix|webhook)-/.test(timeHeader) ? 301_000 : 26 * 3_600_000;
+      const later = adapterWith(manualClock(binding?.expiresAt ?? clock.now() + ageMs));
       expect((await receive(request, later)).kind).toBe("refused");
       await later.close();
     });

@@ -47,7 +47,8 @@ export function scriptedProvider(settings) {
   let answerTo = () => [500, ""];
   const server = createServer(async (request, response) => {
     const text = (await buffer(request)).toString();
-    const seen = { url: request.url, headers: request.headers, text, body: text && JSON.parse(text) };
+    const isForm = request.headers["content-type"]?.startsWith("multipart/");
+    const seen = { url: request.url, headers: request.headers, text, body: text && !isForm && JSON.parse(text) };
     scripted.requests.push(seen);
     const [status, body, headers] = answerTo(seen);
     response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));

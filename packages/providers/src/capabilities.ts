@@ -1,4 +1,4 @@
-import type { Attachment, Mail } from "@waybill/core";
+import type { Attachment, Mail, Mailbox } from "@waybill/core";
 import mime from "mime";
 import { formatMailbox } from "./addresses.ts";
 
@@ -29,6 +29,10 @@ export interface Capabilities {
   refusedContentTypes?: string[];
   /** An attachment's extension must not contradict its content type. */
   needsMatchingExtension?: boolean;
+  /** An attachment's content type must have no parameter, such as a charset. */
+  needsBareContentTypes?: boolean;
+  /** Text that it would replace, with no way to switch that off. */
+  placeholders?: RegExp;
 }
 
 /** The headers that every provider writes from the mail's own fields. */
@@ -54,8 +58,26 @@ export function cannotCarry(can: Capabilities, mail: Mail): string | undefined {
     over("subject", mail.subject.length, can.maxSubjectLength, "characters") ??
     headersProblem(can, mail.headers) ??
     attachmentsProblem(can, mail.attachments) ??
-    sizeProblem(can, mail)
+    sizeProblem(can, mail) ??
+    placeholderProblem(can, mail)
   );
+}
+
+function placeholderProblem({ placeholders }: Capabilities, mail: Mail): string | undefined {
+  if (!placeholders) return undefined;
+  const names = (mailboxes: Mailbox[]): string => mailboxes.map(({ name }) => name).join(" ");
+  const texts = {
+    from: mail.from.name,
+    to: names(mail.to),
+    cc: names(mail.cc),
+    reply_to: names(mail.reply_to),
+    subject: mail.subject,
+    html: mail.html,
+    text: mail.text,
+    headers: Object.values(mail.headers).join(" "),
+  };
+  const [field] = Object.entries(texts).find(([, text]) => text && placeholders.test(text)) ?? [];
+  return field && `${field}: would replace a part that looks like one of its template variables`;
 }
 
 function over(field: string, amount: number, limit: number | undefined, unit: string): string | undefined {
@@ -94,6 +116,7 @@ function attachmentsProblem(can: Capabilities, attachments: Attachment[]): strin
     const type = content_type.replace(/;.*/, "").trim().toLowerCase();
     if (can.refusedExtensions?.includes(extension)) return `${field}.filename: refuses .${extension} files`;
     if (can.refusedContentTypes?.includes(type)) return `${field}.content_type: refuses ${type}`;
+    if (can.needsBareContentTypes && content_type.includes(";")) return `${field}.content_type: takes no parameters`;
     if (can.needsMatchingExtension && contradicts(extension, type)) {
       return `${field}.content_type: drops mail where a .${extension} file is given as ${type}`;
     }

@@ -1,12 +1,16 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readBirdEvents } from "./bird/events.ts";
-import { readPostmarkEvents } from "./postmark/events.ts";
-import { readResendEvents } from "./resend/events.ts";
-import { readSesEvents } from "./ses/events.ts";
 
-const readers = { ses: readSesEvents, postmark: readPostmarkEvents, resend: readResendEvents, bird: readBirdEvents };
+/** Every provider folder that has samples, with the `read…Events` function of its events.ts. */
+const readers = Object.fromEntries(
+  Object.entries(import.meta.glob("./*/events.ts", { eager: true }))
+    .map(([path, exports]) => [
+      path.split("/")[1],
+      Object.entries(exports).find(([name]) => /^read.+Events$/.test(name))?.[1],
+    ])
+    .filter(([type]) => existsSync(new URL(`${type}/fixtures/`, import.meta.url))),
+);
 
 const folderOf = (type) => new URL(`${type}/fixtures/`, import.meta.url);
 const textOf = (type, file) => readFileSync(new URL(file, folderOf(type)), "utf8");
@@ -43,9 +47,10 @@ describe.each(Object.keys(readers))("%s", (type) => {
   test("our tags come back wherever a sample has them", () => {
     for (const file of files) {
       const text = textOf(type, file);
-      const id = /"waybill_id"[^0-9]*?"([0-9a-f-]{36})"/.exec(text)?.[1] ?? null;
+      const ids = [...text.matchAll(/"waybill_id"[^0-9]*?"([0-9a-f-]{36})"/g)].map(([, id]) => id);
       const attempt = /"waybill_attempt"[^0-9]*?"(\d+)"/.exec(text)?.[1];
-      for (const event of eventsOf(type, file)) {
+      for (const [index, event] of eventsOf(type, file).entries()) {
+        const id = ids[index] ?? ids[0] ?? null;
         expect(event, file).toMatchObject({ waybillId: id, waybillAttempt: attempt ? Number(attempt) : null });
       }
     }
@@ -92,11 +97,15 @@ test("only mail that never left for the provider's own reasons is marked unsent"
   const unsent = Object.keys(readers).flatMap((type) =>
     Object.keys(JSON.parse(textOf(type, "expected.json"))).filter((file) => eventsOf(type, file)[0]?.unsent),
   );
-  expect(unsent).toEqual(["failed-quota.json", "rejected-quota-exceeded.json", "rejected-transmission-failed.json"]);
+  expect(unsent.sort()).toEqual([
+    "failed-quota.json",
+    "rejected-quota-exceeded.json",
+    "rejected-transmission-failed.json",
+  ]);
 });
 
 test("a bounce keeps the server's words, but not the path of a link that they quote", () => {
   const bounce = JSON.parse(textOf("postmark", "bounce-blocked.json"));
   bounce.Details = "554 listed URL https://shop.example/reset/abc123 found";
-  expect(readPostmarkEvents(JSON.stringify(bounce))[0].detail).toBe("554 listed URL https://shop.example/… found");
+  expect(readers.postmark(JSON.stringify(bounce))[0].detail).toBe("554 listed URL https://shop.example/… found");
 });

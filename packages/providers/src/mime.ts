@@ -6,8 +6,9 @@ const toAddress = ({ email, name = "" }: Mailbox): { name: string; address: stri
 /** The first 48 bits of a UUIDv7 are the time it was made. */
 const timeOf = (id: string): Date => new Date(Number.parseInt(id.replace("-", "").slice(0, 12), 16) || 0);
 
-/** The letter as a whole 7-bit MIME message, without its Bcc. The same letter always gives the same bytes. */
-export function composeMime({ id, attempt, mail }: Letter): Promise<Buffer> {
+/** The letter as a whole 7-bit MIME message, without its Bcc. The same arguments always give the same bytes. */
+export function composeMime({ id, attempt, mail }: Letter, date = timeOf(id)): Promise<Buffer> {
+  const ownMessageId = Object.entries(mail.headers).find(([name]) => name.toLowerCase() === "message-id")?.[1];
   const composer = new MailComposer({
     from: toAddress(mail.from),
     to: mail.to.map(toAddress),
@@ -25,8 +26,8 @@ export function composeMime({ id, attempt, mail }: Letter): Promise<Buffer> {
       contentDisposition: attachment.content_id ? "inline" : "attachment",
       contentTransferEncoding: "base64",
     })),
-    messageId: `<${id}.${attempt}@${domainOf(mail.from.email)}>`,
-    date: timeOf(id),
+    messageId: ownMessageId ?? `<${id}.${attempt}@${domainOf(mail.from.email)}>`,
+    date,
     baseBoundary: id,
     newline: "win",
     disableFileAccess: true,

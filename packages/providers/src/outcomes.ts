@@ -81,10 +81,9 @@ function causeOf(status: number, error: ProviderError | undefined): Cause {
 
 function retryAfterMsOf({ headers }: Answer): number | undefined {
   const value = asText(headers["retry-after"]) ?? asText(headers["ratelimit-reset"]) ?? "";
-  // A date is read against the server's own clock, which may differ from ours.
-  const ms = /^\d+(\.\d+)?$/.test(value)
-    ? Number(value) * second
-    : Date.parse(value) - Date.parse(asText(headers.date) ?? "");
+  const resetAt = value ? Date.parse(value) : Number(headers["x-ratelimit-reset"]) * second;
+  // A time is read against the server's own clock, which may differ from ours.
+  const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * second : resetAt - Date.parse(asText(headers.date) ?? "");
   return ms >= 0 ? Math.min(ms, hour) : undefined;
 }
 

@@ -53,6 +53,13 @@ export function readTime(value: unknown): number | null {
   return time >= 0 ? time : null;
 }
 
+const endOfYear9999 = 253_402_300_800;
+
+/** From Unix seconds, which may have a fraction. */
+export function readUnixTime(value: unknown): number | null {
+  return typeof value === "number" && value >= 0 && value < endOfYear9999 ? Math.floor(value * 1000) : null;
+}
+
 /** Joins those of the values that are text. */
 export function readDetail(...values: unknown[]): string | null {
   return withoutLinks(values.filter(asText).join(": ")) || null;

@@ -16,7 +16,7 @@ export const urlSetting = textSetting(/^https?:\/\/[^\s?#@]+$/, urlRemedy)
   .refine((url) => URL.canParse(url), urlRemedy)
   .overwrite((url) => url.replace(/\/+$/, ""));
 
-const domain = z
+export const domainSetting = z
   .string("give a domain, such as shop.example")
   .trim()
   .overwrite((name) => domainToASCII(name))
@@ -32,7 +32,7 @@ export const commonSettings = {
     /^[A-Za-z0-9][\w.-]{0,63}$/,
     "give a name of up to 64 letters, digits, dots, dashes and underscores that starts with a letter or digit",
   ).describe("Names this account in the log and in its webhook URL, /webhooks/{name}."),
-  senders: listSetting(domain, "list at least one From domain, or leave senders out to allow all")
+  senders: listSetting(domainSetting, "list at least one From domain, or leave senders out to allow all")
     .optional()
     .describe("The From domains it may carry. Default: all."),
   rate_limit: z
@@ -53,6 +53,21 @@ export const commonSettings = {
     .describe("Its share of the mail among the providers that have a weight."),
 };
 
+export const usOrEuSetting = z.enum(["us", "eu"], "give us or eu").default("us").describe("Where the account is.");
+
+/** `webhook:` for a provider whose webhooks are verified with any of a list of keys. */
+export function secretsWebhookSetting(
+  secret: z.ZodString,
+  what: string,
+): z.ZodOptional<z.ZodObject<{ secrets: z.ZodArray<z.ZodString> }, z.core.$strict>> {
+  return z
+    .strictObject({
+      secrets: listSetting(secret, `list the ${what}`).describe(`The ${what}. List old and new during a rotation.`),
+    })
+    .optional()
+    .describe("How its webhooks are verified. Without it, none is accepted.");
+}
+
 const signingSecret = z
   .string("give the signing secret, whsec_…")
   .trim()
@@ -62,11 +77,7 @@ const signingSecret = z
   );
 
 /** `webhook:` for a provider that signs by Standard Webhooks. */
-export const signedWebhookSetting = z
-  .strictObject({
-    secrets: listSetting(signingSecret, 'list the signing secrets, as in ["whsec_…"]').describe(
-      "Signing secrets (whsec_…) or public keys (whpk_…). List old and new during a rotation.",
-    ),
-  })
-  .optional()
-  .describe("How its webhooks are verified. Without it, none is accepted.");
+export const signedWebhookSetting = secretsWebhookSetting(
+  signingSecret,
+  "signing secrets (whsec_…) or public keys (whpk_…)",
+);

@@ -5,4 +5,4 @@ export * from "./sendgrid.ts";
 export * from "./sns.ts";
 export * from "./standard-webhooks.ts";
 export * from "./stripe.ts";
-export type { Verifier } from "./verdict.ts";
+export type { Refusal, Verifier } from "./verdict.ts";

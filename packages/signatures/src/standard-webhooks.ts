@@ -9,9 +9,9 @@ import {
   timingSafeEqual,
   verify,
 } from "node:crypto";
-import { minute, second, type WebhookRequest } from "@waybill/core";
+import { second, type WebhookRequest } from "@waybill/core";
+import { isRecent, unsigned } from "./verdict.ts";
 
-const toleranceMs = 5 * minute;
 /** Each Ed25519 check reads the whole body, so a stranger may not ask for any number of them. */
 const maxAsymmetricSignatures = 10;
 
@@ -104,11 +104,11 @@ export function createWebhookVerifier(secrets: string[], prefix: WebhookHeaderPr
     if (!id || !timestamp || !signatures) {
       return { kind: "refused", reason: `${prefix}id, ${prefix}timestamp or ${prefix}signature is missing` };
     }
-    if (!/^\d+$/.test(timestamp) || Math.abs(Number(timestamp) - Math.floor(now / second)) * second > toleranceMs) {
+    if (!isRecent(timestamp, now)) {
       return { kind: "refused", reason: `${prefix}timestamp is not within five minutes of this server's clock` };
     }
     const bytes = signedBytes(id, timestamp, request.body);
     if (keys.some((key) => isSignedBy(key, bytes, signatures))) return { kind: "verified", id };
-    return { kind: "refused", reason: "no signature fits any of webhook.secrets" };
+    return unsigned;
   };
 }

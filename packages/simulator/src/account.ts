@@ -43,6 +43,7 @@ async function startAccount<Settings extends object>(
     type,
     url: frontend.url,
     config: { name, type, ...frontend.config },
+    reportsUnsent: frontend.webhooks?.reportsUnsent ?? false,
     get faults() {
       return [...backend.faults];
     },

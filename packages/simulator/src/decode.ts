@@ -72,6 +72,13 @@ export async function decodeMime(bytes: Buffer): Promise<Mail> {
   };
 }
 
+/** Reads a whole MIME message. Whoever is in its envelope and not in its headers is a Bcc. */
+export async function decodeEnveloped(bytes: Buffer, envelope: string[]): Promise<Mail> {
+  const mail = await decodeMime(bytes);
+  const shown = new Set(recipientsOf(mail).map((email) => email.toLowerCase()));
+  return { ...mail, bcc: envelope.filter((email) => !shown.has(email.toLowerCase())).map((email) => ({ email })) };
+}
+
 export function recipientsOf(mail: Pick<Mail, "to" | "cc" | "bcc">): string[] {
   return [...mail.to, ...mail.cc, ...mail.bcc].map(({ email }) => email);
 }

@@ -69,6 +69,8 @@ export interface Account {
   readonly url: string;
   /** A ready entry for `providers:` in waybill.yaml. */
   readonly config: ProviderConfig;
+  /** Whether the `unsent` fault has any effect on it. */
+  readonly reportsUnsent: boolean;
   readonly faults: readonly Fault[];
   /** Replaces the set of faults; none means healthy. Calls that were hanging are cut when their fault ends. */
   setFaults(...names: Fault[]): Promise<void>;
@@ -98,7 +100,7 @@ export interface ProviderConfig {
   configuration_set?: string;
   access_key_id?: string;
   secret_access_key?: string;
-  webhook?: { secrets?: string[]; topic_arns?: string[]; sns_base_url?: string };
+  webhook?: { secrets?: string[]; topic_arns?: string[]; sns_base_url?: string; [setting: string]: unknown };
   [setting: string]: unknown;
 }
 

@@ -1,14 +1,10 @@
 import type { Message, SendEmailRequest } from "@aws-sdk/client-sesv2";
 import { type Letter, type Mail, type Mailbox, recipientsOf } from "@waybill/core";
-import { encodeWord } from "nodemailer/lib/mime-funcs";
 import { formatMailbox, unlessEmpty } from "../addresses.ts";
+import { isAscii, toAscii } from "../ascii.ts";
 import { tagListOf } from "../tags.ts";
 
-const isAscii = (text: string): boolean => /^[\x20-\x7e]*$/.test(text);
-
-/** SES takes only 7-bit names and header values. 52 keeps each encoded word within the 75 characters of RFC 2047. */
-const toAscii = (text: string): string => (isAscii(text) ? text : encodeWord(text, "B", 52));
-
+/** SES takes only 7-bit names and header values. */
 function formatAscii(mailbox: Mailbox): string {
   const { email, name = "" } = mailbox;
   return isAscii(name) ? formatMailbox(mailbox) : `${toAscii(name)} <${email}>`;

@@ -78,7 +78,8 @@ function write(response: ServerResponse, reply: Reply, garbled: boolean): void {
   response.writeHead(reply.status, {
     "content-type": "application/json",
     "content-length": body.length,
-    ...reply.headers,
+    // Some providers give the id in a header.
+    ...(!garbled && reply.headers),
   });
   response.end(body);
 }

@@ -1,0 +1,77 @@
+import type { ProviderEvent } from "@waybill/core";
+import { asObject, asText, type Fields, parseObject } from "../json.ts";
+import {
+  about,
+  derivedEventId,
+  entryFor,
+  type Reading,
+  readDetail,
+  readings,
+  readRecipient,
+  readUnixTime,
+} from "../readings.ts";
+import { readTags } from "../tags.ts";
+
+const types: Record<string, Reading> = {
+  accepted: readings.sent,
+  delivered: readings.delivered,
+  rejected: readings.rejected,
+  complained: readings.complained,
+  opened: readings.opened,
+  clicked: readings.clicked,
+  unsubscribed: readings.unsubscribed,
+};
+
+/** By `reason`. Any other permanent failure, such as retries that ran out, says nothing about the address. */
+const failures: Record<string, Reading> = {
+  bounce: readings.hardBounce,
+  espblock: readings.blocked,
+  blacklisted: readings.blocked,
+  "suppress-bounce": readings.listed,
+  "suppress-complaint": readings.listed,
+  "suppress-unsubscribe": readings.rejected,
+};
+
+function readingOf(data: Fields, status: Fields): Reading | undefined {
+  if (data.event !== "failed") return entryFor(types, data.event);
+  if (data.severity !== "permanent") return readings.deferred;
+  const reading = entryFor(failures, data.reason) ?? readings.softBounce;
+  if (reading.type !== "bounced") return reading;
+  const code = asText(status["enhanced-code"]) ?? "";
+  if (code.startsWith("5.7.")) return readings.blocked;
+  return code.endsWith(".2.2") ? readings.softBounce : reading;
+}
+
+/** A send's answer has the id in angle brackets, and events have it bare. */
+export const bareMessageId = (value: unknown): string | null => asText(asText(value)?.replace(/^<|>$/g, ""));
+
+/** A `rejected` event names no recipient. The To header stands in where it lists just one. */
+function recipientOf(data: Fields, headers: Fields): string | null {
+  const soleTo = data.event === "rejected" && asText(headers.to)?.split("@").length === 2 ? headers.to : undefined;
+  return readRecipient(data.recipient ?? soleTo);
+}
+
+export function readMailgunEvent(data: Fields): ProviderEvent {
+  const status = asObject(data["delivery-status"]);
+  const headers = asObject(asObject(data.message).headers);
+  const reading = readingOf(data, status);
+  const occurredAt = readUnixTime(data.timestamp);
+  const words = asText(status.message) ?? asText(status.description) ?? asObject(data.reject).reason ?? data.reason;
+  const id = asText(data.id);
+  return {
+    ...about(recipientOf(data, headers), reading ?? readings.unknown),
+    ...readTags(asObject(data["user-variables"])),
+    // Mailgun's ids are unique only within a day.
+    providerEventId:
+      id && occurredAt !== null
+        ? `${new Date(occurredAt).toISOString().slice(0, 10)}/${id}`
+        : derivedEventId(id, data.event, headers["message-id"], data.recipient, data.timestamp, data.url),
+    detail: reading ? readDetail(status["enhanced-code"], words) : readDetail(data.event),
+    occurredAt,
+    providerMessageId: bareMessageId(headers["message-id"]),
+  };
+}
+
+export const readMailgunEvents = (payload: string): ProviderEvent[] => [
+  readMailgunEvent(asObject(parseObject(payload)["event-data"])),
+];

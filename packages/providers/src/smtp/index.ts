@@ -1,0 +1,61 @@
+import { type Letter, recipientsOf } from "@waybill/core";
+import { megabyte, structuralHeaders } from "../capabilities.ts";
+import { credentialsFinding, finding, type Probe, uncheckedSenders } from "../findings.ts";
+import { preload } from "../preload.ts";
+import type { ProviderType } from "../provider-type.ts";
+import { createPool } from "./pool.ts";
+import { outcomeOfTransaction, reasonOf } from "./replies.ts";
+import { schema, tlsOf } from "./settings.ts";
+import { receiveEvents } from "./webhook.ts";
+
+function withTagHeaders(letter: Letter): Letter {
+  const headers = { ...letter.mail.headers, "X-Waybill-ID": letter.id, "X-Waybill-Attempt": String(letter.attempt) };
+  return { ...letter, mail: { ...letter.mail, headers } };
+}
+
+export const smtp: ProviderType<typeof schema> = {
+  title: "SMTP",
+  schema,
+  traits: { rateUnit: "requests" },
+  capabilities: {
+    // A server announces its own limit, which is usually lower. Larger mail then fails over.
+    maxBytes: 150 * megabyte,
+    maxHeaderLineLength: 998,
+    reservedHeaders: [...structuralHeaders, "x-waybill-id", "x-waybill-attempt"],
+  },
+  secrets: (config) => [config.password],
+  create(config, { clock }) {
+    const mime = preload(() => import("../mime.ts"));
+    const pool = createPool(config, clock);
+
+    async function probe(signal: AbortSignal): Promise<Probe> {
+      const error = await pool.check(signal);
+      return error ? { kind: "failed", reason: reasonOf(error) } : { kind: "ok" };
+    }
+
+    return {
+      async send(letter, { signal }) {
+        const message = await (await mime).composeMime(withTagHeaders(letter), new Date(clock.now()));
+        const to = recipientsOf(letter.mail).map(({ email }) => email);
+        const transaction = await pool.send(
+          { from: config.return_path ?? letter.mail.from.email, to },
+          message,
+          signal,
+        );
+        return outcomeOfTransaction(transaction, to.length);
+      },
+      probe,
+      async inspect(senders, signal) {
+        const access = await probe(signal);
+        const findings = [credentialsFinding(access)];
+        if (config.tls === "none") findings.push(finding("encryption", "warning", "mail is sent in the clear"));
+        else if (access.kind === "ok" && tlsOf(config) !== "none") {
+          findings.push(finding("encryption", "ok", "the certificate is valid"));
+        }
+        return [...findings, ...uncheckedSenders(senders, "an SMTP server does not say who may send")];
+      },
+      receive: config.webhook && receiveEvents(config.webhook, clock),
+      close: async () => pool.close(),
+    };
+  },
+};
