@@ -9,9 +9,8 @@ const pageOf = (name) => fileURLToPath(new URL(`../docs/providers/${name}.md`, i
 
 test("the table of providers says what the adapters declare; `npm run docs:providers` rewrites it", async () => {
   const table = await providerTable();
-  const [before, , after] = readFileSync(pageOf("README"), "utf8").split(
-    /(?<=<!-- table: start.*\n)|(?=<!-- table: end)/,
-  );
+  const page = readFileSync(pageOf("README"), "utf8");
+  const [, before, after] = /^(.*<!-- table: start[^\n]*\n).*(<!-- table: end.*)$/s.exec(page);
   await expect(`${before}\n${table}\n\n${after}`).toMatchFileSnapshot(pageOf("README"));
 });
 
