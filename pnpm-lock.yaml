@@ -545,6 +545,9 @@ importers:
       kysely:
         specifier: ~0.28.21
         version: 0.28.21
+      node-forge:
+        specifier: ^1.7.0
+        version: 1.7.0
       nodemailer:
         specifier: ^11.4.1
         version: 11.4.1
