@@ -27,6 +27,7 @@ services:
   send:
     <<: *waybill
     command: [serve, send]
+    # With smtp in deploy/waybill.yaml, add "127.0.0.1:7427:7427" and mount its certificate and key.
     ports: ["127.0.0.1:7425:7425"]
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7425/readyz').then((answer) => process.exit(answer.ok ? 0 : 1))"]

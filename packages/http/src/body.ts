@@ -28,6 +28,17 @@ export function readBody(c: Context, limitBytes: number): Promise<Buffer> {
   // A request made by `app.request()` has no socket.
   const exchange: Partial<Exchange> = c.env ?? {};
   const stream: Readable = exchange.incoming ?? Readable.from(c.req.raw.body ?? []);
+  return readStream(stream, { limitBytes, declaredBytes, afterAnswer: exchange.afterAnswer });
+}
+
+export interface Upload extends Partial<Pick<Exchange, "afterAnswer">> {
+  limitBytes: number;
+  /** Only a size that the protocol holds the client to. */
+  declaredBytes?: number;
+}
+
+/** `readBody` for any protocol. The allowance is given back when the caller runs `afterAnswer`. */
+export function readStream(stream: Readable, { limitBytes, declaredBytes = 0, afterAnswer }: Upload): Promise<Buffer> {
   if (stream.destroyed) return Promise.reject(cutShort());
 
   return new Promise((resolve, reject) => {
@@ -65,7 +76,7 @@ export function readBody(c: Context, limitBytes: number): Promise<Buffer> {
 
     function waitForTurn(bytes: number): void {
       isLarge = true;
-      if (!exchange.afterAnswer) return;
+      if (!afterAnswer) return;
       stream.pause();
       timer = setTimeout(() => fail(tooBusy()), longestWaitMs);
       const giveBack = largeBodies.claim(bytes, () => {
@@ -73,7 +84,7 @@ export function readBody(c: Context, limitBytes: number): Promise<Buffer> {
         watchPace();
         stream.resume();
       });
-      exchange.afterAnswer.push(giveBack, () => clearTimeout(timer));
+      afterAnswer.push(giveBack, () => clearTimeout(timer));
     }
 
     function watchPace(): void {

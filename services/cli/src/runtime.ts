@@ -5,12 +5,11 @@ import { openQueue } from "@waybill/queue";
 import { migrate } from "@waybill/store";
 import type { Hono } from "hono";
 import type { Config } from "./config/schema.ts";
-import type { ListenAddress } from "./config/values.ts";
+import { explainListenFailure } from "./listen-failure.ts";
 import { loadSecret } from "./secret.ts";
 import { type Context, type PortName, type Service, type ServiceName, serviceNames, services } from "./services.ts";
 import { openStore } from "./store.ts";
 import { type Teardown, withTeardown } from "./teardown.ts";
-import { codeOf, UserError } from "./user-error.ts";
 
 export interface RuntimeOptions {
   log: Log;
@@ -26,7 +25,7 @@ export interface RuntimeOptions {
 export interface Runtime {
   context: Context;
   /** Where each port that a running service needs is listening. */
-  urls: Partial<Record<PortName, string>>;
+  urls: Partial<Record<PortName | "smtp", string>>;
   /** Stops listeners, services, adapters, queue and database, in that order. Safe to call twice. */
   stop(): Promise<void>;
 }
@@ -51,19 +50,6 @@ async function openContext(config: Config, options: RuntimeOptions, teardown: Te
   return { db: database.db, queue, clock, log, providers, keys: config.keys, failover: config.failover, secret };
 }
 
-const listenFailures: Record<string, string> = {
-  EADDRINUSE: "is already in use; stop what is using it, or choose another port",
-  EACCES: "needs privileges; choose a port above 1023",
-  EADDRNOTAVAIL: "is not an address of this machine",
-  ENOTFOUND: "is not an address of this machine",
-};
-
-function explainListenFailure(error: unknown, port: PortName, address: ListenAddress): never {
-  const failure = listenFailures[codeOf(error) ?? ""];
-  if (!failure) throw error;
-  throw new UserError(`listen.${port}: ${address.host}:${address.port} ${failure}`, { cause: error });
-}
-
 /** The one wiring behind `waybill serve`, the sandbox and the tests. A start that fails leaves nothing open. */
 export function startWaybill(config: Config, options: RuntimeOptions): Promise<Runtime> {
   const chosen = serviceNames.filter((name) => options.services?.includes(name) ?? true);
@@ -72,17 +58,20 @@ export function startWaybill(config: Config, options: RuntimeOptions): Promise<R
   return withTeardown(async (teardown) => {
     const context = { ...(await openContext(config, options, teardown)), sandbox: options.sandbox };
 
+    const urls: Runtime["urls"] = {};
     const apps = new Map<PortName, Hono>();
     for (const { port, start } of toStart) {
       const service = await start(context, config);
       teardown.add(() => service.stop());
+      if (service.smtpUrl) urls.smtp = service.smtpUrl;
       if (port && service.app) apps.set(port, apps.get(port)?.route("/", service.app) ?? service.app);
     }
 
-    const urls: Runtime["urls"] = {};
     for (const [port, app] of apps) {
       const address = config.listen[port];
-      const listener = await listen(app, address).catch((error) => explainListenFailure(error, port, address));
+      const listener = await listen(app, address).catch((error) =>
+        explainListenFailure(error, `listen.${port}`, address),
+      );
       teardown.add(() => listener.close());
       urls[port] = listener.url;
     }

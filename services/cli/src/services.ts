@@ -24,6 +24,7 @@ export interface Context {
 export interface RunningService {
   /** Its routes, if it has any. Services on one port are mounted in the order of `services`. */
   app?: Hono;
+  smtpUrl?: string;
   /** Finishes the work in flight and records it. */
   stop(): Promise<void>;
 }
@@ -33,11 +34,11 @@ export interface Service {
   start(context: Context, config: Config): Promise<RunningService>;
 }
 
-async function startSendWithConsole(context: Context, { retention }: Config): Promise<RunningService> {
+async function startSendWithConsole(context: Context, { retention, smtp }: Config): Promise<RunningService> {
   const [{ startSend }, { createConsole }] = await Promise.all([import("@waybill/send"), import("@waybill/console")]);
   const send = await startSend(context, retention);
   send.app.route("/", createConsole({ ...context, retention, accept: send.accept }));
-  return send;
+  return smtp ? (await import("./smtp.ts")).addSmtp(send, { ...context, accept: send.accept }, smtp) : send;
 }
 
 /** Every service that `waybill serve` can run. Each is imported when it starts, so a process loads only its own. */

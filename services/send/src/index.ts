@@ -9,6 +9,7 @@ import { honourErasedKeys } from "./erased/keys.ts";
 import { startRetention } from "./retention.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
+export { faultInIdempotencyKey } from "./api/idempotency-key.ts";
 export type { SendContext } from "./context.ts";
 export { closeTestMail, sendTestMail, type TestMailContext } from "./test-mail.ts";
 

@@ -1,1 +1,20 @@
-export {};
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import type { Listener } from "@waybill/http";
+import { type Certificate, type SmtpContext, SubmissionServer } from "./server.ts";
+
+export type { Certificate, SmtpContext } from "./server.ts";
+
+/** Takes mail by SMTP. Port 0 takes a free port. Rejects when the address cannot be bound. */
+export async function startSmtp(
+  context: SmtpContext,
+  { host, port }: { host: string; port: number },
+  certificate?: Certificate,
+): Promise<Listener> {
+  const server = new SubmissionServer(context, certificate);
+  await once(server.listen({ host, port }), "listening");
+  return {
+    url: `smtp://${host.includes(":") ? `[${host}]` : host}:${(server.server.address() as AddressInfo).port}`,
+    close: () => server.stop(),
+  };
+}

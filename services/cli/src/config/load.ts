@@ -5,14 +5,17 @@ import { readText } from "../read-input.ts";
 import { codeOf, UserError } from "../user-error.ts";
 import { mistakesOf, refusal, wordIssue } from "./mistakes.ts";
 import { type Config, configSchema } from "./schema.ts";
+import { anchorSmtpFiles } from "./smtp.ts";
 import { type Environment, type Substitution, substituteVariables } from "./variables.ts";
 import { parseYaml } from "./yaml.ts";
 
-/** Checks settings that are already plain values. `file` names them in errors and anchors `data_dir`. */
+/** Checks settings that are already plain values. `file` names them in errors and anchors paths. */
 export function checkConfig(settings: object, file: string): Config {
   const result = configSchema.safeParse(settings, { error: wordIssue });
   if (!result.success) throw refusal(file, result.error.issues.flatMap(mistakesOf));
-  return { ...result.data, data_dir: resolve(dirname(file), result.data.data_dir) };
+  const { data_dir, smtp } = result.data;
+  const folder = dirname(file);
+  return { ...result.data, data_dir: resolve(folder, data_dir), ...(smtp && { smtp: anchorSmtpFiles(smtp, folder) }) };
 }
 
 /** A variable becomes a number or a boolean only where the schema wants one, so a secret made of digits stays text. */

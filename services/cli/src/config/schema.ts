@@ -3,6 +3,7 @@ import { z } from "zod";
 import { failoverSchema } from "./failover.ts";
 import { keysSchema } from "./keys.ts";
 import { retentionSchema } from "./retention.ts";
+import { smtpSchema } from "./smtp.ts";
 import { listenAddress, refuseRepeatedNames } from "./values.ts";
 
 const listenSchema = z.strictObject({
@@ -37,6 +38,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("The deployment's own secret, never stored in the database. Absent: one is created in `data_dir`."),
   listen: listenSchema.prefault({}).describe("Where the two ports listen."),
+  smtp: smtpSchema.optional().describe("SMTP submission, wherever `send` runs. Absent: off."),
   keys: keysSchema.default([]).describe("Who may call the API."),
   providers: z
     .array(providerSchema)

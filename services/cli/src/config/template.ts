@@ -16,6 +16,11 @@ listen:
   api: 127.0.0.1:7425 # For apps and staff. Keep it private.
   intake: 127.0.0.1:7426 # For providers' webhooks. Publish it through a proxy that adds HTTPS.
 
+# For apps that speak SMTP, with a key's secret as the password. Any address but loopback needs tls.
+# smtp:
+#   listen: 127.0.0.1:7427
+#   tls: { cert_file: smtp.crt, key_file: smtp.key }
+
 # Roles: app (sends, and reads its own mail), support (reads all mail), admin (everything, bodies included).
 # To rotate a secret, list the old and the new one until every caller has moved.
 keys:

@@ -15,12 +15,14 @@ import { sandboxConfigFile, sandboxPidFile } from "./files.ts";
 export interface SandboxOptions {
   apiPort: number;
   intakePort: number;
+  smtpPort: number;
   dataDir: string;
 }
 
 export interface Sandbox {
   apiUrl: string;
   intakeUrl: string;
+  smtpUrl: string;
   secrets: Record<Role, string>;
   /** In order of preference. */
   providers: string[];
@@ -50,7 +52,7 @@ function deriveSecrets(secret: Buffer): Record<Role, string> {
 }
 
 /** The whole system on the embedded store and simulated providers. It reads no configuration and no credentials. */
-export function startSandbox({ apiPort, intakePort, dataDir }: SandboxOptions, log: Log): Promise<Sandbox> {
+export function startSandbox({ apiPort, intakePort, smtpPort, dataDir }: SandboxOptions, log: Log): Promise<Sandbox> {
   hideAwsSettings();
   return withTeardown(async (teardown) => {
     const providers = ["ses", ...simulatedTypes.filter((type) => type !== "ses")];
@@ -63,6 +65,7 @@ export function startSandbox({ apiPort, intakePort, dataDir }: SandboxOptions, l
     const settings = {
       data_dir: ".",
       listen: { api: `127.0.0.1:${apiPort}`, intake: `127.0.0.1:${intakePort}` },
+      smtp: { listen: `127.0.0.1:${smtpPort}` },
       keys: roles.map((role): Key => ({ name: role, role, secrets: [secrets[role]] })),
       providers: simulator.accounts.map((account) => account.config),
     };
@@ -74,16 +77,17 @@ export function startSandbox({ apiPort, intakePort, dataDir }: SandboxOptions, l
     const sandbox = { faults, accounts: simulator.accounts };
     const runtime = await startWaybill(checkConfig(settings, file), { log, extraServices: [faultSwitches], sandbox });
     teardown.add(runtime.stop);
-    const { api: apiUrl = "", intake: intakeUrl = "" } = runtime.urls;
+    const { api: apiUrl = "", intake: intakeUrl = "", smtp: smtpUrl = "" } = runtime.urls;
     simulator.postWebhooksTo(intakeUrl);
 
     // Written only now: the ports are known, and holding the store proves that no other sandbox is using this folder.
     const listen = { api: new URL(apiUrl).host, intake: new URL(intakeUrl).host };
+    const smtp = { listen: new URL(smtpUrl).host };
     const heading = "# Written by `waybill sandbox` at every start, so that other commands can find it.\n";
-    await writeFile(file, heading + stringify({ ...settings, listen }), { mode: 0o600 });
+    await writeFile(file, heading + stringify({ ...settings, listen, smtp }), { mode: 0o600 });
     await writeFile(sandboxPidFile(dataDir), `${process.pid}\n`);
     teardown.add(() => rm(sandboxPidFile(dataDir), { force: true }));
 
-    return { apiUrl, intakeUrl, secrets, providers, stop: teardown.run };
+    return { apiUrl, intakeUrl, smtpUrl, secrets, providers, stop: teardown.run };
   });
 }

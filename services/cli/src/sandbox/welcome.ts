@@ -6,7 +6,7 @@ const sampleMail = { from: "hello@shop.example", to: "ada@customer.example", sub
 const shellWord = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 /** What a newcomer needs to send a first mail and watch a failover. */
-export function welcome({ apiUrl, intakeUrl, secrets, providers }: Sandbox, dataDir: string): string {
+export function welcome({ apiUrl, intakeUrl, smtpUrl, secrets, providers }: Sandbox, dataDir: string): string {
   // Started through npm, the command is not on the PATH.
   const command = process.env.npm_command ? "npx waybill" : "waybill";
   const config = dataDir === sandboxDir ? "" : ` --config ${shellWord(sandboxConfigFile(dataDir))}`;
@@ -16,6 +16,7 @@ Waybill sandbox is ready. Its providers are simulated: no mail leaves this machi
   Console      ${apiUrl}/console
   API          ${apiUrl}
   Intake       ${intakeUrl}
+  SMTP         ${smtpUrl} (any user name, and the app key as the password)
   Providers    ${providers.join(", ")} (in order of preference)
   Data         ${dataDir}
   App key      ${secrets.app}

@@ -1,0 +1,34 @@
+import { canonicalAddress, type Mailbox, type RecipientKind } from "@waybill/core";
+import libmime from "libmime";
+import addressparser from "nodemailer/lib/addressparser";
+import { allOf, type Headers } from "./headers.ts";
+
+/** Unchecked. Names are decoded only after the split, so that a comma in one cannot start another address. */
+export const mailboxesIn = (headers: Headers, name: string): Mailbox[] =>
+  allOf(headers, name)
+    .flatMap((value) => addressparser(value, { flatten: true }))
+    .map(({ address, name }) => ({ email: address, name: libmime.decodeWords(name) }));
+
+/**
+ * The envelope decides who gets the mail, and the headers only how each is shown. Some providers insist on a To: when
+ * none is left, the Cc recipients move up, or else a sole hidden recipient, whose address then nobody else sees.
+ */
+export function placeRecipients(envelope: string[], headers: Headers): Record<RecipientKind, Mailbox[]> {
+  const unplaced = new Map(envelope.map((email) => [canonicalAddress(email), email]));
+  const take = (header: string): Mailbox[] =>
+    mailboxesIn(headers, header).flatMap(({ email: shown, name }) => {
+      const address = canonicalAddress(shown);
+      const email = unplaced.get(address);
+      unplaced.delete(address);
+      return email ? [{ email, name }] : [];
+    });
+
+  const to = take("to");
+  const cc = take("cc");
+  // Sorted, so that a resend with its envelope in another order is the same message.
+  const bcc = [...unplaced.values()].sort().map((email) => ({ email }));
+
+  if (to.length > 0) return { to, cc, bcc };
+  if (cc.length > 0) return { to: cc, cc: [], bcc };
+  return bcc.length === 1 ? { to: bcc, cc, bcc: [] } : { to, cc, bcc };
+}

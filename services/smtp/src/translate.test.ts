@@ -1,0 +1,220 @@
+import { describe, expect, test } from "vitest";
+import { translate } from "./translate.ts";
+
+const ada = "ada@customer.example";
+const bob = "bob@customer.example";
+const cy = "cy@customer.example";
+const start = ["From: shop@shop.example", "Subject: Hi"];
+
+/** Each character stands for one byte. */
+const read = (lines, envelope = [ada]) => translate(Buffer.from(lines.join("\r\n"), "latin1"), envelope);
+const mailOf = async (lines, envelope = [ada]) => (await read([...start, ...lines], envelope)).submission.mail;
+const multipart = (type, ...parts) => [
+  `Content-Type: multipart/${type}; boundary=${type}`,
+  "",
+  ...parts.flatMap((part) => [`--${type}`, ...part]),
+  `--${type}--`,
+];
+const plain = (text) => ["Content-Type: text/plain", "", text];
+const html = (text) => ["Content-Type: text/html", "", text];
+const base64 = (text) => Buffer.from(text, "latin1").toString("base64");
+
+describe("recipients", () => {
+  test.each([
+    ["header-only addresses get nothing", [`To: ${ada}, ${bob}`, `Cc: ${cy}`], [ada], [[ada], [], []]],
+    ["envelope-only recipients stay hidden", [`To: ${ada}`, `Bcc: ${bob}`], [cy, bob, ada], [[ada], [], [bob, cy]]],
+    ["a group's members are shown", [`To: Team: ${ada}, ${bob};`], [ada, bob], [[ada, bob], [], []]],
+    ["letter case does not hide anyone", ["To: ADA@Customer.example"], [ada, bob], [[ada], [], [bob]]],
+    ["with no To left, Cc moves up", ["To: list@shop.example", `Cc: ${ada}`], [ada, bob], [[ada], [], [bob]]],
+    ["a sole hidden recipient moves up", ["To: undisclosed-recipients:;"], [ada], [[ada], [], []]],
+    ["several hidden recipients never do", [`Bcc: ${ada}, ${bob}`], [ada, bob], [[], [], [ada, bob]]],
+  ])("%s", async (_name, headers, envelope, expected) => {
+    const mail = await mailOf([...headers, "", "x"], envelope);
+    expect([mail.to, mail.cc, mail.bcc].map((list) => list.map(({ email }) => email))).toEqual(expected);
+    expect(mail.headers).toEqual({});
+  });
+
+  test("an encoded name is only a name", async () => {
+    const mail = await mailOf(
+      [`To: =?iso-8859-1?Q?M=FCller=2C_=3Cbob=40customer.example=3E?= <${ada}>`, "", "x"],
+      [ada, bob],
+    );
+    expect([mail.to, mail.bcc]).toEqual([[{ email: ada, name: `Müller, <${bob}>` }], [{ email: bob }]]);
+  });
+});
+
+describe("bodies", () => {
+  test.each([
+    ["iso-8859-1", "Gr\xfc\xdfe", "Grüße"],
+    ["windows-1252", "\x80 \x93a\x94", "€ “a”"],
+    ["koi8-r", "\xf0\xd2\xc9\xd7\xc5\xd4", "Привет"],
+    ["shift_jis", "\x93\xfa\x96\x7b", "日本"],
+    ["iso-2022-jp", "\x1b$BF|K\\\x1b(B", "日本"],
+    ["us-ascii", "Gr\xc3\xbc\xc3\x9fe", "Grüße"],
+  ])("text in %s is read", async (charset, bytes, text) => {
+    expect((await mailOf([`Content-Type: text/plain; charset=${charset}`, "", bytes])).text).toBe(text);
+  });
+
+  test.each([
+    ["", ["one ", "two", " From here", "-- ", "Shop"], "one two\nFrom here\n-- \nShop"],
+    ["; delsp=yes", ["https://shop.example/re ", "set"], "https://shop.example/reset"],
+  ])("flowed text%s is joined", async (parameter, lines, text) => {
+    expect((await mailOf([`Content-Type: text/plain; format=flowed${parameter}`, "", ...lines])).text).toBe(text);
+  });
+
+  test("no body is made from the other, and a footer does not become the alternative to HTML", async () => {
+    const mail = await mailOf(multipart("mixed", html("<p>Hi</p>"), plain("Footer")));
+    expect([mail.text, mail.html]).toEqual([undefined, "<p>Hi</p>"]);
+    expect(mail.attachments).toEqual([
+      { filename: "attachment-1.txt", content: base64("Footer"), content_type: "text/plain" },
+    ]);
+  });
+
+  test("text around a file is joined", async () => {
+    const mail = await mailOf(multipart("mixed", plain("Above"), ["Content-Type: image/png", "", "x"], plain("Below")));
+    expect([mail.text, mail.html, mail.attachments.length]).toEqual(["Above\r\nBelow", undefined, 1]);
+  });
+});
+
+describe("files", () => {
+  const inner = ["From: a@b.example", ...multipart("signed", plain("Signed"))].join("\r\n");
+
+  test.each([
+    [
+      "an invitation",
+      ['Content-Type: text/calendar; charset="iso-8859-1"; method=REQUEST'],
+      "A\xfc\r\nB",
+      { filename: "invite.ics", content_type: "text/calendar; charset=iso-8859-1; method=REQUEST" },
+    ],
+    [
+      "an attached message",
+      ["Content-Type: message/rfc822", "Content-Disposition: inline"],
+      inner,
+      { filename: "attachment-1.eml", content_type: "message/rfc822" },
+    ],
+    [
+      "a nameless file",
+      ["Content-Type: application/octet-stream"],
+      "\x00\xff",
+      { filename: "attachment-1", content_type: "application/octet-stream" },
+    ],
+    ["an empty file", ["Content-Type: text/plain; name=a.txt"], "", { filename: "a.txt", content_type: "text/plain" }],
+    [
+      "an RFC 2047 name",
+      ['Content-Type: application/pdf; name="=?utf-8?Q?M=C3=A4rz.pdf?="'],
+      "x",
+      { filename: "März.pdf", content_type: "application/pdf" },
+    ],
+    [
+      "an RFC 2231 name",
+      [
+        "Content-Type: application/pdf",
+        "Content-Disposition: attachment; filename*0*=iso-8859-1''M%E4;",
+        " filename*1=rz.pdf",
+      ],
+      "x",
+      { filename: "März.pdf", content_type: "application/pdf" },
+    ],
+    [
+      "an image that the HTML shows",
+      ["Content-Type: image/png", "Content-ID: <logo>"],
+      "x",
+      { filename: "attachment-1.png", content_type: "image/png", content_id: "logo" },
+    ],
+    [
+      "a file with an unused Content-ID",
+      ["Content-Type: image/png", "Content-ID: <f1>"],
+      "x",
+      { filename: "attachment-1.png", content_type: "image/png" },
+    ],
+  ])("%s survives", async (_name, headers, bytes, expected) => {
+    const mail = await mailOf(multipart("mixed", html('<img src="cid:logo">'), [...headers, "", bytes]));
+    expect(mail.attachments).toEqual([{ ...expected, content: base64(bytes) }]);
+  });
+});
+
+describe("headers", () => {
+  test("the recipient's are kept, and those of transport, providers and Waybill are not", async () => {
+    const stripped = [
+      "Received",
+      "Received",
+      "Date",
+      "Sender",
+      "Message-ID",
+      "DKIM-Signature",
+      "ARC-Seal",
+      "Delivered-To",
+      "X-Original-To",
+      "Resent-Bcc",
+      "X-SES-CONFIGURATION-SET",
+      "X-Waybill-ID",
+    ];
+    const { headers } = await mailOf([
+      ...stripped.map((name) => `${name}: x`),
+      "References: <1@shop.example>",
+      " <2@shop.example>",
+      "List-Unsubscribe: =?utf-8?q?=3Chttps=3A//shop=2Eexample/stop=3E?=",
+      "List-Id: =?utf-8?q?M=C3=A4rz?= <news.shop.example>",
+      "Keywords: a",
+      "keywords: b",
+      "",
+      "x",
+    ]);
+    expect(headers).toEqual({
+      References: "<1@shop.example> <2@shop.example>",
+      "List-Unsubscribe": "<https://shop.example/stop>",
+      "List-Id": "=?utf-8?q?M=C3=A4rz?= <news.shop.example>",
+      Keywords: "a, b",
+    });
+  });
+
+  test("options are read from X-Waybill headers", async () => {
+    const options = [
+      "Tag: order=a=1",
+      "Tag: kind=receipt",
+      "Priority: high",
+      "On-Uncertain: hold",
+      "Send-At: 2030-01-01T00:00:00Z",
+      "Expires-At: 2030-01-02T00:00:00Z",
+      "Idempotency-Key: k",
+      "Keep-Message-ID: true",
+    ];
+    const { submission, idempotencyKey } = await read([
+      ...start,
+      "Message-Id: <1@a>",
+      ...options.map((line) => `x-waybill-${line}`),
+      "",
+      "x",
+    ]);
+    expect(submission).toMatchObject({
+      tags: { order: "a=1", kind: "receipt" },
+      priority: "high",
+      onUncertain: "hold",
+      sendAt: Date.UTC(2030, 0, 1),
+      expiresAt: Date.UTC(2030, 0, 2),
+    });
+    expect([submission.mail.headers, idempotencyKey]).toEqual([{ "Message-ID": "<1@a>" }, "k"]);
+  });
+});
+
+test.each([
+  [/^Content-Type: S\/MIME/, [...start, ...multipart("mixed", multipart("signed", plain("x")))]],
+  [/^Content-Type: S\/MIME/, [...start, ...multipart("encrypted", plain("x"))]],
+  [/^Content-Type: S\/MIME/, [...start, "Content-Type: application/pkcs7-mime", "", "x"]],
+  [/^text: has an unknown charset/, [...start, "Content-Type: text/plain; charset=klingon", "", "x"]],
+  [/^text: is not valid UTF-8/, [...start, "", "\xfc"]],
+  [/^text: is required/, [...start, "Content-Type: application/pdf", "", "x"]],
+  [/^Content-Transfer-Encoding: /, [...start, "Content-Transfer-Encoding: x-uuencode", "", "x"]],
+  [/^message: must have at most 300 parts/, [...start, ...multipart("mixed", ...Array(400).fill(plain("x")))]],
+  [/^headers: /, [...start, "a secret with no empty line before it"]],
+  [/^From: is required; Subject: is required/, ["To: a@b.example", "", "x"]],
+  [/^From: must be one address/, [...start, "From: eve@other.example", "", "x"]],
+  [/^Subject: must be given once/, [...start, "Subject: Other", "", "x"]],
+  [/^Subject: must be ASCII/, [start[0], "Subject: \xfc", "", "x"]],
+  [/^Subject: must not contain a line break/, [start[0], "Subject: =?utf-8?q?a=0D=0ABcc:_x?=", "", "x"]],
+  [/^X-Waybill-Priority: must be one of/, [...start, "X-Waybill-Priority: now", "", "x"]],
+  [/^X-Waybill-Tag: must be written/, [...start, "X-Waybill-Tag: receipt", "", "x"]],
+  [/^X-Waybill-Tags: is not an option/, [...start, "X-Waybill-Tags: a=b", "", "x"]],
+])("bad mail is refused for good: %s", async (reason, lines) => {
+  await expect(read(lines)).rejects.toMatchObject({ responseCode: 554, message: expect.stringMatching(reason) });
+});
