@@ -3,6 +3,7 @@ import * as mailLog from "./0001-mail-log.ts";
 import * as dispatch from "./0002-dispatch.ts";
 import * as privacy from "./0003-privacy.ts";
 import * as views from "./0004-views.ts";
+import * as notices from "./0005-notices.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -10,4 +11,5 @@ export const migrations: Record<string, Migration> = {
   "0002-dispatch": dispatch,
   "0003-privacy": privacy,
   "0004-views": views,
+  "0005-notices": notices,
 };

@@ -11,7 +11,7 @@ const { db, close } = await testDatabase();
 afterAll(close);
 const ledger = ledgerOn(db);
 const start = Date.now();
-const month = { bodiesMs: 30 * day, payloadsMs: 30 * day };
+const month = { bodiesMs: 30 * day, payloadsMs: 30 * day, noticesMs: 30 * day };
 
 async function purgeOnDay(days, retention = month) {
   const batches = [];

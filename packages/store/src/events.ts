@@ -13,6 +13,7 @@ import { type Db, prepared } from "./database/index.ts";
 import { withoutErased } from "./erasure/late-webhooks.ts";
 import { holdOffErasures } from "./erasure/register.ts";
 import { amend, byIds, type Locker } from "./ledger/amend.ts";
+import type { FreshEvent } from "./notices/facts.ts";
 import { addSuppressions, type NewSuppression } from "./suppressions.ts";
 import type { Tables } from "./tables.ts";
 
@@ -83,7 +84,7 @@ export async function storeWebhooks(db: Db, webhooks: Webhook[], now: number, se
     return byIds(candidates)(tx);
   };
 
-  return amend(db, lock, now, async (messages, tx) => {
+  return amend(db, lock, now, async (messages, tx, fresh) => {
     const findLink = linker(messages);
     const storable = latestErasure ? await withoutErased(tx, secret, webhooks, findLink, latestErasure) : webhooks;
     const offered = new Map<string, { row: EventRow; link: Link | undefined }>();
@@ -110,7 +111,7 @@ export async function storeWebhooks(db: Db, webhooks: Webhook[], now: number, se
       const event = offered.get(key);
       return event?.link ? { row: event.row, link: event.link } : [];
     });
-    return applyEvents(tx, linked, now);
+    return applyEvents(tx, linked, fresh, now);
   });
 }
 
@@ -141,10 +142,11 @@ function toRow(
 }
 
 /** Every effect of an event, at the one moment it becomes linked. Answers whether mail may need another provider. */
-async function applyEvents(tx: Db, events: LinkedEvent[], now: number): Promise<boolean> {
+async function applyEvents(tx: Db, events: LinkedEvent[], fresh: FreshEvent[], now: number): Promise<boolean> {
   const suppressions: NewSuppression[] = [];
   for (const { row, link } of events) {
     addEvent(link, row, now);
+    fresh.push(row as FreshEvent);
     if (!row.suppress || row.recipient === null) continue;
     suppressions.push({
       address: row.recipient,
@@ -201,7 +203,7 @@ export async function linkStrays(
       : straysWithIds(db, which.providerMessageIds));
     if (strays.length === 0) return;
     const offered = JSON.stringify(strays);
-    await amend(db, byIds(strays.map(({ message_id }) => message_id)), now, async (messages, tx) => {
+    await amend(db, byIds(strays.map(({ message_id }) => message_id)), now, async (messages, tx, fresh) => {
       const findLink = linker(messages);
       const linked = (await claimStrays(tx, offered)).flatMap(({ row }) => {
         const link = findLink(row.provider, {
@@ -211,7 +213,7 @@ export async function linkStrays(
         });
         return link ? { row, link } : [];
       });
-      await applyEvents(tx, linked, now);
+      await applyEvents(tx, linked, fresh, now);
     });
   } while (strays.length === straysPerBatch);
 }

@@ -1,6 +1,7 @@
 import type { Health } from "@waybill/core";
 import type { Selectable } from "kysely";
 import { type Db, transaction } from "./database/index.ts";
+import { queueSystemNotice } from "./notices/queue.ts";
 import type { Tables } from "./tables.ts";
 
 export type HealthRow = Selectable<Tables["provider_health"]>;
@@ -53,6 +54,7 @@ export async function recordProviderChange(
     .insertInto("provider_changes")
     .values({ ...change, changed_at: new Date(now) })
     .execute();
+  await queueSystemNotice(tx, `provider.${change.state}`, { provider: change.provider, reason: change.reason }, now);
 }
 
 /** Of several processes that find the same probe due, one gets true and makes it. */

@@ -13,6 +13,7 @@ export * from "./ledger/load.ts";
 export * from "./message-filter.ts";
 export * from "./messages.ts";
 export * from "./move.ts";
+export * from "./notices/index.ts";
 export * from "./outbox.ts";
 export * from "./pauses.ts";
 export * from "./ping.ts";

@@ -1,10 +1,12 @@
 import { firstIdAt, iso, minute } from "@waybill/core";
 import { type Db, prepared, transaction } from "./database/index.ts";
+import { purgeNotices } from "./notices/log.ts";
 
 /** Infinity keeps them forever. */
 export interface Retention {
   bodiesMs: number;
   payloadsMs: number;
+  noticesMs: number;
 }
 
 const batchSize = 500;
@@ -91,7 +93,12 @@ async function* purgePayloads(db: Db, keepMs: number, now: number): AsyncGenerat
 }
 
 /** Deletes what has been kept long enough, and yields after each short transaction how many rows that deleted. */
-export async function* purge(db: Db, { bodiesMs, payloadsMs }: Retention, now: number): AsyncGenerator<number> {
+export async function* purge(
+  db: Db,
+  { bodiesMs, payloadsMs, noticesMs }: Retention,
+  now: number,
+): AsyncGenerator<number> {
   if (bodiesMs !== Infinity) yield* purgeBodies(db, bodiesMs, now);
   if (payloadsMs !== Infinity) yield* purgePayloads(db, payloadsMs, now);
+  yield* purgeNotices(db, noticesMs, now);
 }

@@ -12,7 +12,8 @@ export async function checkSecret(db: Db, secret: Buffer): Promise<boolean> {
   if (stored && stored.fingerprint !== fingerprintOfSecret(secret)) {
     throw new StoreSetupError(
       "This database depends on a different secret. With this one, Waybill would mail erased people who are " +
-        "suppressed. Set `secret` to the value that the other processes use, or restore data_dir/secret from a backup.",
+        "suppressed, and could not sign outgoing webhooks. Set `secret` to the value that the other processes use, " +
+        "or restore data_dir/secret from a backup.",
     );
   }
   return stored !== undefined;

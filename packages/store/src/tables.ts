@@ -12,9 +12,10 @@ import type {
   UncertaintyPolicy,
 } from "@waybill/core";
 import type { Generated } from "kysely";
+import type { NoticeTables } from "./notices/types.ts";
 
 /** The migrations describe every column. */
-export interface Tables {
+export interface Tables extends NoticeTables {
   outbound_messages: {
     id: string;
     app: string;

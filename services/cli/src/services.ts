@@ -34,16 +34,24 @@ export interface Service {
   start(context: Context, config: Config): Promise<RunningService>;
 }
 
-async function startSendWithConsole(context: Context, { retention, smtp }: Config): Promise<RunningService> {
-  const [{ startSend }, { createConsole }] = await Promise.all([import("@waybill/send"), import("@waybill/console")]);
-  const send = await startSend(context, retention);
-  send.app.route("/", createConsole({ ...context, retention, accept: send.accept }));
-  return smtp ? (await import("./smtp.ts")).addSmtp(send, { ...context, accept: send.accept }, smtp) : send;
+/** Outgoing webhooks, the console and SMTP submission run wherever mail is sent. */
+async function startSending(context: Context, { retention, outgoing_webhooks, smtp }: Config): Promise<RunningService> {
+  const [{ startSend }, { startNotify }, { createConsole }] = await Promise.all([
+    import("@waybill/send"),
+    import("@waybill/notify"),
+    import("@waybill/console"),
+  ]);
+  const { app, accept, stop: stopSend } = await startSend(context, retention);
+  const notify = startNotify({ ...context, settings: outgoing_webhooks }, accept);
+  const { endpoints, notices } = notify;
+  app.route("/", notify.app).route("/", createConsole({ ...context, retention, accept, endpoints, notices }));
+  const sending = { app, stop: async () => void (await Promise.all([notify.stop(), stopSend()])) };
+  return smtp ? (await import("./smtp.ts")).addSmtp(sending, { ...context, accept }, smtp) : sending;
 }
 
 /** Every service that `waybill serve` can run. Each is imported when it starts, so a process loads only its own. */
 export const services = {
-  send: { port: "api", start: startSendWithConsole },
+  send: { port: "api", start: startSending },
   intake: { port: "intake", start: async (context) => (await import("@waybill/intake")).startIntake(context) },
 } satisfies Record<string, Service>;
 

@@ -1,4 +1,5 @@
 import type { Clock, Key, Log, Provider, Submission } from "@waybill/core";
+import type { Endpoints, Notices } from "@waybill/notify";
 import type { Db } from "@waybill/store";
 import type { Context, Hono } from "hono";
 import type { Times } from "./ui/times.ts";
@@ -21,6 +22,8 @@ export interface ConsoleContext {
   /** How long bodies and raw payloads are kept. Infinity is for ever. */
   retention: { bodiesMs: number; payloadsMs: number };
   accept(key: Key, submission: Submission): Promise<{ id: string } | { message: string }>;
+  endpoints: Endpoints;
+  notices: Notices;
   /** Present only in the sandbox. */
   sandbox?: SandboxSwitches;
 }

@@ -10,7 +10,10 @@ import { startRetention } from "./retention.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
 export { faultInIdempotencyKey } from "./api/idempotency-key.ts";
+export { readQuery } from "./api/read-query.ts";
+export { noFields, readRequest } from "./api/read-request.ts";
 export type { SendContext } from "./context.ts";
+export { Tasks } from "./dispatch/tasks.ts";
 export { closeTestMail, sendTestMail, type TestMailContext } from "./test-mail.ts";
 
 export interface SendService {

@@ -19,7 +19,7 @@ export function startRetention(context: SendContext, retention: Retention): { st
       await delay(Math.min(clock.now() - startedAt, longestRestMs));
       startedAt = clock.now();
     }
-    if (total > 0) log.debug({ deleted: total }, "purged bodies and payloads");
+    if (total > 0) log.debug({ deleted: total }, "purged bodies, payloads and notices");
   });
 
   return {

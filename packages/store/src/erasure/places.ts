@@ -30,6 +30,12 @@ const events = {
   derived: ["provider_event_id", "fact_key"],
 } satisfies Place;
 
+const notices = {
+  table: "notices",
+  key: ["endpoint_id", "id"],
+  columns: { recipient: "address", facts: "text" },
+} satisfies Place;
+
 /** The places that an erasure also handles by name. */
 export const place = {
   unlinkedEvents: { ...events, where: "message_id is null" },
@@ -67,7 +73,10 @@ export const places: Place[] = [
   },
   { table: "send_attempts", key: ["message_id", "number"], message: "message_id", columns: { reason: "text" } },
   { ...events, message: "message_id", where: "message_id is not null" },
+  { ...notices, message: "message_id", where: "message_id is not null" },
   ...Object.values(place),
+  { ...notices, where: "message_id is null" },
+  { table: "endpoints", key: ["id"], columns: { contact_email: "address", alert_reason: "text" } },
   { table: "provider_health", key: ["provider"], columns: { reason: "text" } },
   { table: "provider_changes", key: ["id"], columns: { reason: "text" } },
   { table: "pauses", key: ["provider"], columns: { reason: "text" } },
@@ -91,6 +100,8 @@ export const exemptColumns: Partial<Record<keyof Tables, string[]>> = {
   audit_log: ["action"],
   webhook_health: ["provider"],
   webhook_tokens: ["token_hash", "body_hash"],
+  endpoints: ["owner", "app", "types", "payload", "origin", "sealed", "last_error", "disabled_reason", "alert"],
+  notices: ["type", "state", "tries"],
   erasures: ["pseudonym"],
   secret_fingerprint: ["fingerprint"],
   secret_holders: ["fingerprint"],

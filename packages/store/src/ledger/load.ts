@@ -1,8 +1,11 @@
 import type { MessageState } from "@waybill/core";
 import { type Db, prepared } from "../database/index.ts";
+import type { Subscription } from "../notices/types.ts";
 
-const selectStates = prepared<{ states: MessageState[] | null }>(`
-  select json_agg(state) as states from (
+// The subscriptions ride along, so that every change sees the latest ones at no further round trip.
+const selectStates = prepared<{ states: MessageState[] | null; subscriptions: Subscription[] | null }>(`
+  select json_agg(state) as states, (select json_agg(e) from (select id, app, types from endpoints) e) as subscriptions
+  from (
     select m.id, m.app, m.status, m.status_reason, m.provider, m.provider_message_id, m.possible_duplicate,
       m.priority, m.on_uncertain, m.size_bytes, m.attachment_count, m.retried_after,
       m.created_at, m.send_at, m.expires_at, m.sent_at, m.finished_at, m.doubted_at, m.erased_at,
@@ -22,8 +25,13 @@ const selectStates = prepared<{ states: MessageState[] | null }>(`
   ) state`);
 
 /** Reads without locking. Unknown ids are left out. */
-export async function loadStates(db: Db, ids: string[]): Promise<MessageState[]> {
-  if (ids.length === 0) return [];
-  const [row] = await selectStates(db, ids);
-  return row?.states ?? [];
+export async function loadWithSubscriptions(
+  db: Db,
+  ids: string[],
+): Promise<{ messages: MessageState[]; subscriptions: Subscription[] }> {
+  const [row] = ids.length > 0 ? await selectStates(db, ids) : [];
+  return { messages: row?.states ?? [], subscriptions: row?.subscriptions ?? [] };
 }
+
+export const loadStates = async (db: Db, ids: string[]): Promise<MessageState[]> =>
+  (await loadWithSubscriptions(db, ids)).messages;

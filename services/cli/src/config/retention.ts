@@ -8,5 +8,6 @@ export const retentionSchema = z
   .strictObject({
     bodies: period.prefault("30d").describe("How long a body is kept after its message is finished, or `forever`."),
     payloads: period.prefault("30d").describe("How long a raw webhook is kept after its receipt, or `forever`."),
+    notices: period.prefault("30d").describe("How long an outgoing webhook can be seen and replayed, or `forever`."),
   })
-  .transform((settings) => ({ bodiesMs: settings.bodies, payloadsMs: settings.payloads }));
+  .transform((settings) => ({ bodiesMs: settings.bodies, payloadsMs: settings.payloads, noticesMs: settings.notices }));

@@ -1,3 +1,4 @@
+import { notifySettingsSchema } from "@waybill/notify/settings";
 import { providerSchema } from "@waybill/providers";
 import { z } from "zod";
 import { failoverSchema } from "./failover.ts";
@@ -47,7 +48,10 @@ export const configSchema = z.strictObject({
     .transform((providers) => providers ?? [])
     .describe("In order of preference. One type may appear many times."),
   failover: failoverSchema.prefault({}).describe("What to do when a provider is slow or leaves a send in doubt."),
-  retention: retentionSchema.prefault({}).describe("How long bodies and raw webhooks are kept. Log rows stay."),
+  outgoing_webhooks: notifySettingsSchema.prefault({}).describe("Where Waybill may post notices to apps, and how."),
+  retention: retentionSchema
+    .prefault({})
+    .describe("How long bodies, raw webhooks and notices are kept. Log rows stay."),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -49,8 +49,15 @@ failover:
   settle_window: 30s # How long to look for proof when a call leaves it in doubt whether the mail was taken.
   on_uncertain: resend # With no proof: resend and flag a possible duplicate, or hold for an operator.
 
+# Apps register endpoints by API. Those must be public and use https, unless their network is listed here.
+outgoing_webhooks:
+  allowed_networks: [] # Such as [10.1.0.0/16].
+  # proxy_url: http://smokescreen:4750
+  # alert_from: waybill@shop.example # Tells an owner that their endpoint was disabled.
+
 # Each is a time or forever. The log's rows always stay.
 retention:
   bodies: 30d # After the message is finished.
   payloads: 30d # Raw webhooks, after their receipt.
+  notices: 30d # Outgoing webhooks, after they were queued.
 `;

@@ -68,6 +68,7 @@ export function startSandbox({ apiPort, intakePort, smtpPort, dataDir }: Sandbox
       smtp: { listen: `127.0.0.1:${smtpPort}` },
       keys: roles.map((role): Key => ({ name: role, role, secrets: [secrets[role]] })),
       providers: simulator.accounts.map((account) => account.config),
+      outgoing_webhooks: { allowed_networks: ["127.0.0.0/8", "::1/128"] },
     };
     const faultSwitches: Service = {
       port: "api",

@@ -1,0 +1,120 @@
+// Which facts about a message an app hears of. Each is found at the one change that brings it about.
+import {
+  type AttemptState,
+  type EventState,
+  type EventType,
+  type Instant,
+  type MessageState,
+  openAttempt,
+  type RecipientState,
+  takenAttempts,
+} from "@waybill/core";
+import type { EmailFacts, EmailNoticeType, Notice } from "./types.ts";
+
+/** An event at the moment when it becomes linked. */
+export type FreshEvent = EventState & { message_id: string; detail: string | null; occurred_at: Instant };
+
+interface Fact {
+  type: EmailNoticeType;
+  recipient?: string | null;
+  attempt?: AttemptState | undefined;
+  event?: FreshEvent | undefined;
+  reason?: string | null;
+  at?: Instant;
+}
+
+/** A provider's `sent` adds nothing to the hand-over, and whether a rejection stands depends on more than its event. */
+const passedOn: Partial<Record<EventType, EmailNoticeType>> = {
+  delivered: "email.delivered",
+  deferred: "email.deferred",
+  bounced: "email.bounced",
+  complained: "email.complained",
+  opened: "email.opened",
+  clicked: "email.clicked",
+  unsubscribed: "email.unsubscribed",
+};
+
+const isAbout = (event: EventState, address: string): boolean => (event.recipient ?? address) === address;
+
+/** Whether the recipient is rejected for good. An app that hears so may send again, so Waybill must be done trying. */
+function isRejected(message: MessageState, { address, status, status_reason }: RecipientState): boolean {
+  if (status !== "rejected") return false;
+  if (status_reason !== null) return true;
+  if (openAttempt(message)) return false;
+  const latest = takenAttempts(message).at(-1);
+  if (!latest) return true;
+  // "It never left" starts a failover once it is said of every recipient, unless the mail is known to have left.
+  return message.events.some(
+    (event) =>
+      event.attempt === latest.number &&
+      (["delivered", "bounced", "complained"].includes(event.type) ||
+        (event.type === "rejected" && !event.unsent && isAbout(event, address))),
+  );
+}
+
+function* handOvers(before: MessageState, after: MessageState): Generator<Fact> {
+  for (const [index, attempt] of after.attempts.entries()) {
+    if (attempt.outcome === "accepted" && before.attempts[index]?.outcome !== "accepted") {
+      yield { type: "email.sent", attempt, at: attempt.started_at };
+    }
+  }
+}
+
+function* reports({ attempts, recipients }: MessageState, events: FreshEvent[]): Generator<Fact> {
+  const sole = recipients.length === 1 ? recipients[0]?.address : undefined;
+  for (const event of events) {
+    const recipient = event.recipient ?? sole;
+    // This one changes no recipient's status, so it would go untold.
+    const rejectsSomeone =
+      event.type === "rejected" && !recipient && !event.unsent && event.attempt === attempts.length;
+    const type = rejectsSomeone ? "email.rejected" : passedOn[event.type];
+    if (type) yield { type, recipient, event, attempt: attempts[event.attempt - 1] };
+  }
+}
+
+function* exclusions(before: MessageState, after: MessageState, events: FreshEvent[]): Generator<Fact> {
+  for (const [index, recipient] of after.recipients.entries()) {
+    const earlier = before.recipients[index] as RecipientState;
+    const about = { recipient: recipient.address, reason: recipient.status_reason ?? after.status_reason };
+    if (recipient.status === "suppressed" && earlier.status !== "suppressed") {
+      yield { type: "email.suppressed", ...about };
+    }
+    if (isRejected(after, recipient) && !isRejected(before, earlier)) {
+      const event = events.findLast((one) => one.type === "rejected" && isAbout(one, recipient.address));
+      yield { type: "email.rejected", ...about, event, attempt: after.attempts.at(-1) };
+    }
+  }
+}
+
+function* endings(before: MessageState, { status, status_reason: reason, work }: MessageState): Generator<Fact> {
+  if (status !== before.status && (status === "failed" || status === "expired" || status === "canceled")) {
+    yield { type: `email.${status}`, reason };
+  }
+  if (work?.stage === "held" && before.work?.stage !== "held") yield { type: "email.held", reason };
+}
+
+/** The notices of one change to a message. `after` is concluded, and `events` are those that the change linked. */
+export function noticesOf(before: MessageState, after: MessageState, events: FreshEvent[], now: Instant): Notice[] {
+  const found = [
+    ...handOvers(before, after),
+    ...reports(after, events),
+    ...exclusions(before, after, events),
+    ...endings(before, after),
+  ];
+  return found.map(({ type, recipient = null, attempt, event, reason = null, at = now }) => ({
+    type,
+    message_id: after.id,
+    recipient,
+    occurred_at: event?.occurred_at ?? at,
+    facts: {
+      status: after.status,
+      recipient_status: after.recipients.find(({ address }) => address === recipient)?.status ?? null,
+      reason: event?.detail ?? reason,
+      bounce_class: event?.bounce_class ?? null,
+      provider: attempt?.provider ?? null,
+      provider_message_id: attempt?.provider_message_id ?? null,
+      attempt: attempt?.number ?? null,
+      possible_duplicate: after.possible_duplicate,
+    } satisfies EmailFacts,
+  }));
+}

@@ -1,0 +1,22 @@
+import { parseMailbox } from "@waybill/core";
+import { z } from "zod";
+import { isNetwork } from "./guard.ts";
+
+/** The `outgoing_webhooks` section of the configuration. */
+export const notifySettingsSchema = z.strictObject({
+  allowed_networks: z
+    .array(z.string().refine(isNetwork, "write a network such as 10.1.0.0/16, fd00::/8 or 127.0.0.1/32"))
+    .default([])
+    .describe("Networks that endpoints may be in although they are not public. Only these may be reached without TLS."),
+  proxy_url: z
+    .url({ protocol: /^https?$/, error: "write a URL such as http://smokescreen:4750" })
+    .optional()
+    .describe("An egress proxy for all outgoing webhooks. It resolves host names, so it must judge their addresses."),
+  alert_from: z
+    .string()
+    .refine((text) => parseMailbox(text).ok, "write an address such as Waybill <waybill@shop.example>")
+    .optional()
+    .describe("Sender of the e-mail about a disabled endpoint. Absent: the sender of the app's latest mail."),
+});
+
+export type NotifySettings = z.output<typeof notifySettingsSchema>;

@@ -1,0 +1,177 @@
+import { checkConfig, startWaybill } from "@waybill/cli";
+import { day, hour, minute, second } from "@waybill/core";
+import { startSimulator } from "@waybill/simulator";
+import { Webhook } from "standardwebhooks";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { manualClock } from "./support/clock.ts";
+import { loopbackAllowed, register } from "./support/consumer.ts";
+import { silentLog, testStore } from "./support/database.ts";
+import { serveWaybill } from "./support/process.ts";
+import { apiClient, keys, queryRows, settingsFor } from "./support/system.ts";
+import { accountsOf, startTimeline } from "./support/timeline.ts";
+
+const accounts = accountsOf("postmark");
+const start = (options = {}) => startTimeline({ accounts, config: loopbackAllowed, ...options });
+const patiently = { timeout: 45_000, interval: 5 };
+
+/** Moves the clock to when every pending notice is due, and waits until each has had one more try. */
+async function nextRound({ clock, rows }) {
+  const read = async () =>
+    (
+      await rows(`select count(*) filter (where state = 'pending') as pending, max(due_at) as due,
+        sum(jsonb_array_length(tries))::integer as tries from notices`)
+    )[0];
+  const { pending, due, tries } = await read();
+  clock.advance(Math.max(0, Date.parse(due) - clock.now()));
+  await vi.waitFor(async () => {
+    clock.advance(20);
+    expect((await read()).tries).toBeGreaterThanOrEqual(tries + pending);
+  }, patiently);
+}
+
+test("the reference package verifies before, during and after a rotation", async () => {
+  const system = await start();
+  const { consumer, endpoint, post } = await register(system);
+  async function verifiedBy(...secrets) {
+    const { id } = await post("/test");
+    const { raw, headers } = await vi.waitUntil(() => consumer.requests.find((one) => one.id === id), patiently);
+    // The package reads the system's time.
+    const now = vi.spyOn(Date, "now").mockReturnValue(system.clock.now());
+    const verifies = (secret) => {
+      try {
+        return new Webhook(secret).verify(raw, headers).type === "endpoint.test";
+      } catch {
+        return false;
+      }
+    };
+    const verdicts = secrets.map(verifies);
+    now.mockRestore();
+    await vi.waitFor(async () => expect(await system.count("notices where state = 'pending'")).toBe(0), patiently);
+    return verdicts;
+  }
+
+  expect(await verifiedBy(endpoint.secret)).toEqual([true]);
+  const { secret } = await post("/rotate");
+  expect(await verifiedBy(endpoint.secret, secret)).toEqual([true, true]);
+  system.clock.advance(day - second);
+  expect(await verifiedBy(endpoint.secret, secret)).toEqual([true, true]);
+  system.clock.advance(second);
+  expect(await verifiedBy(endpoint.secret, secret)).toEqual([false, true]);
+  const afterLeak = await post("/rotate", { keep_old: false });
+  expect(await verifiedBy(secret, afterLeak.secret)).toEqual([false, true]);
+});
+
+test("after a kill -9 in mid-request and three days without a consumer, every notice arrives under one id", async () => {
+  const store = await testStore();
+  onTestFinished(store.cleanup);
+  const simulator = await startSimulator({ accounts });
+  onTestFinished(() => simulator.close());
+  const settings = settingsFor(store, simulator, { config: loopbackAllowed });
+  const doomed = await serveWaybill(settings);
+  onTestFinished(() => doomed.stop("SIGKILL"));
+  simulator.postWebhooksTo(doomed.urls.intake);
+  const api = apiClient(doomed.urls.api);
+  const { consumer } = await register(api);
+  consumer.answer = "hang";
+  const ids = await Promise.all([1, 2, 3, 4].map(() => api.send()));
+  for (const id of ids) await api.until(id, "delivered");
+  await expect.poll(() => consumer.requests.length).toBeGreaterThan(0);
+  await doomed.stop("SIGKILL");
+
+  consumer.answer = "reset";
+  const clock = manualClock();
+  const upAt = clock.now() + 3 * day;
+  const successor = await startWaybill(checkConfig(settings, "waybill.yaml"), { clock, log: silentLog });
+  onTestFinished(successor.stop);
+  const rows = (text) => queryRows(successor.context.db, text);
+  const leastDue = async () => Date.parse((await rows("select min(due_at) as due from notices"))[0].due);
+  while (!((await leastDue()) >= upAt)) await nextRound({ clock, rows });
+  expect(consumer.taken()).toEqual([]);
+  consumer.answer = 204;
+  await nextRound({ clock, rows });
+
+  const factOf = ({ body }) => `${body.data.message_id} ${body.type}`;
+  const facts = ids.flatMap((id) => [`${id} email.sent`, `${id} email.delivered`]);
+  expect(consumer.taken().map(factOf).sort()).toEqual(facts.sort());
+  expect(new Set(consumer.requests.map((request) => `${request.id} ${factOf(request)}`)).size).toBe(facts.length);
+}, 120_000);
+
+test("ten failed tries disable an endpoint and mail its owner; its notices wait, and can be replayed", async () => {
+  const system = await start();
+  const { consumer, call, post } = await register(system, { types: ["email.sent"], contact_email: "dev@shop.example" });
+  consumer.answer = 500;
+  const firstId = await system.send();
+  await system.runUntil(async () => expect((await call()).state).toBe("failing"), { stepMs: 20 });
+  for (let round = 2; round <= 10; round++) {
+    expect((await call()).state).toBe("failing");
+    await nextRound(system);
+  }
+  const [{ state, tries }] = (await call("/notices")).data;
+  expect([state, tries.length, consumer.requests.length]).toEqual(["failed", 10, 10]);
+  expect(Date.parse(tries[9].started_at) - Date.parse(tries[0].started_at)).toBeGreaterThan(75 * hour);
+
+  await system.runUntil(async () =>
+    expect(await call()).toMatchObject({ state: "disabled", alert: { state: "sent" } }),
+  );
+  const alertId = (await call()).alert.message_id;
+  const mail = await (await system.request(`/messages/${alertId}/content`, { key: keys.admin })).json();
+  expect(mail).toMatchObject({ from: { email: "hello@shop.example" }, to: [{ email: "dev@shop.example" }] });
+  expect(mail.text).toContain("answered 500");
+  expect(JSON.stringify(mail)).not.toContain("url-token");
+
+  consumer.answer = 204;
+  const laterId = await system.send();
+  await system.reach(laterId, ({ sent_at }) => sent_at !== null);
+  await system.pass(5 * second);
+  expect(consumer.requests).toHaveLength(10);
+  const heard = () => consumer.bodies().map(({ data }) => data.message_id);
+  expect(await post("/enable")).toMatchObject({ state: "active", alert: null });
+  await expect.poll(heard).toEqual([laterId]);
+  await post("/replay", { since: "7d", state: "failed" });
+  await expect.poll(heard).toEqual([laterId, firstId]);
+});
+
+test("a 410 disables at once, and an owner who cannot be told is named in the log and the state", async () => {
+  const errors = [];
+  const system = await start({ log: { ...silentLog, error: (fields) => errors.push(fields) } });
+  async function expectUntold(fields, reason) {
+    const { consumer, endpoint, call, post } = await register(system, { types: ["email.opened"], ...fields });
+    consumer.answer = 410;
+    await post("/test");
+    const alert = { state: "failed", reason: expect.stringMatching(reason) };
+    await system.runUntil(async () => expect(await call()).toMatchObject({ state: "disabled", alert }), {
+      stepMs: 100,
+    });
+    await expect.poll(() => errors).toContainEqual({ endpoint: endpoint.id, owner: "shop", reason: alert.reason });
+    expect((await post("/test")).status).toBe(409);
+  }
+  await expectUntold({}, /no contact_email/);
+  await expectUntold({ contact_email: "dev@shop.example" }, /alert_from/);
+  await system.reach(await system.send(), "delivered");
+  await expectUntold({ contact_email: "invalid@shop.example" }, /status is failed/);
+});
+
+test("a 429 holds back all of an endpoint's notices for as long as it asks", async () => {
+  const system = await start();
+  const { consumer, call, post } = await register(system);
+  consumer.answer = [429, { "retry-after": "600" }];
+  await post("/test");
+  await expect.poll(async () => (await call()).last_error).toBe("answered 429");
+  consumer.answer = 204;
+  await post("/test");
+  await system.pass(9 * minute, { stepMs: 30 * second });
+  expect(consumer.requests).toHaveLength(1);
+  await system.runUntil(() => expect(consumer.taken()).toHaveLength(2), { stepMs: second });
+});
+
+test("a backlog for a dead endpoint is tried a few at a time", async () => {
+  const system = await start();
+  const { consumer, post } = await register(system);
+  consumer.answer = 500;
+  for (let count = 0; count < 60; count++) await post("/test");
+  await expect.poll(() => consumer.requests.length).toBeGreaterThanOrEqual(20);
+  await system.pass(2 * second, { stepMs: 100 });
+  expect(consumer.requests.length).toBeLessThan(40);
+  consumer.answer = 204;
+  await system.runUntil(() => expect(new Set(consumer.taken().map(({ id }) => id)).size).toBe(60));
+});
