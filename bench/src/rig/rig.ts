@@ -25,6 +25,7 @@ export interface Rig {
   senders: WaybillProcess[];
   intake: WaybillProcess;
   client: Client;
+  adminKey: string;
   /** The last words of each process that ended without being told to. */
   crashes: readonly string[];
 }
@@ -41,11 +42,15 @@ export function withRig<T>(options: RigOptions, work: (rig: Rig) => Promise<T>):
     let client: Client | undefined;
     try {
       const key = randomBytes(24).toString("hex");
+      const adminKey = randomBytes(24).toString("hex");
       const settings = {
         database_url: postgres.url,
         redis_url: redis.url,
         secret: randomBytes(32).toString("hex"),
-        keys: [{ name: "shop", role: "app", secrets: [key] }],
+        keys: [
+          { name: "shop", role: "app", secrets: [key] },
+          { name: "ops", role: "admin", secrets: [adminKey] },
+        ],
         providers: simulator.accounts.map(({ config }, index) => ({ ...config, ...accounts[index]?.settings })),
         ...options.settings,
       };
@@ -59,7 +64,7 @@ export function withRig<T>(options: RigOptions, work: (rig: Rig) => Promise<T>):
         senders.map(({ apiUrl }) => apiUrl),
         key,
       );
-      return await work({ postgres, redis, simulator, senders, intake, client, crashes: workspace.crashes });
+      return await work({ postgres, redis, simulator, senders, intake, client, adminKey, crashes: workspace.crashes });
     } finally {
       await client?.close();
       await simulator.close();
