@@ -53,7 +53,7 @@ const contentId = line(maxLabelLength).transform((value, context) => {
   return /^[!-;=?-~]+$/.test(bare) ? bare : reject(context, "must be printable ASCII without spaces or angle brackets");
 });
 
-const attachment = z
+export const attachmentSchema = z
   .strictObject({
     filename: filledLine(maxLabelLength).describe("The name that the recipient sees."),
     content: content.meta({ description: "The bytes in base64. Padding and line breaks are optional." }),
@@ -69,7 +69,7 @@ const attachment = z
     }),
   );
 
-export const attachmentsSchema = list(attachment, sendLimits.attachments).transform((attachments, context) => {
+export const attachmentsSchema = list(attachmentSchema, sendLimits.attachments).transform((attachments, context) => {
   const seen = new Set<string>();
   for (const [index, { content_id }] of attachments.entries()) {
     if (!content_id) continue;

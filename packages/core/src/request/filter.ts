@@ -82,16 +82,16 @@ const words = once(filledLine(longestText));
 /** Extend it with what a request takes besides. Unknown keys are errors, so that a typo cannot widen a filter. */
 export const filterSchema = z
   .strictObject({
-    id: oneOrMore(z.string().refine(isId, "must be a message id")),
-    recipient: words,
-    provider_message_id: words,
-    subject: words,
-    tag: tags,
-    status: oneOrMore(z.enum(statuses)),
-    provider: words,
-    app: words,
-    since: once(time),
-    until: once(time),
+    id: oneOrMore(z.string().refine(isId, "must be a message id")).describe("Any of these ids."),
+    recipient: words.describe("An address in To, Cc or Bcc, in any case."),
+    provider_message_id: words.describe("A provider's id for the mail."),
+    subject: words.describe("Any part of the subject, in any case."),
+    tag: tags.describe("All of these tags."),
+    status: oneOrMore(z.enum(statuses)).describe("Any of these statuses."),
+    provider: words.describe("A provider's configured name."),
+    app: words.describe("The name of the key that sent the mail."),
+    since: once(time).describe("At or after: `2030-01-31T09:00:00Z`, a day in UTC, or how long ago, such as `2h`."),
+    until: once(time).describe("Before this time, written as `since` is."),
   })
   .partial();
 

@@ -1,3 +1,4 @@
+export { attachmentSchema } from "./attachments.ts";
 export * from "./decisions.ts";
 export * from "./field-errors.ts";
 export * from "./filter.ts";

@@ -30,10 +30,12 @@ const mailboxObject = z
     );
   });
 
-const mailbox = z.union([mailboxText, mailboxObject], { error: "must be an address, as a string or {email, name}" });
+export const addressSchema = z.union([mailboxText, mailboxObject], {
+  error: "must be an address, as a string or {email, name}",
+});
 
 const mailboxes = optional(
-  z.union([mailboxText, list(mailbox, sendLimits.recipients), mailboxObject], {
+  z.union([mailboxText, list(addressSchema, sendLimits.recipients), mailboxObject], {
     error: "must be an address, as a string or {email, name}, or a list of them",
   }),
 );
@@ -64,7 +66,7 @@ const tagName = checkedString(sendLimits.tagNameLength, (name) => (name ? faultI
 
 /** The body of `POST /send`. `parseSubmission` adds the rules that span fields. */
 export const sendRequestSchema = z.strictObject({
-  from: mailbox.describe("The sender."),
+  from: addressSchema.describe("The sender."),
   to: mailboxes.describe(`Recipients: at least one and at most ${sendLimits.recipients} across to, cc and bcc.`),
   cc: mailboxes.describe("Recipients of a copy."),
   bcc: mailboxes.describe("Recipients whom the others do not see."),

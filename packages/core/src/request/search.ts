@@ -26,38 +26,53 @@ const addressToBlock = z.string().transform((text, context) => {
 });
 
 export const pageFields = {
-  cursor: words.optional(),
+  cursor: words.optional().describe("The `next_cursor` of the page before, with the same filters."),
   limit: z
     .string()
     .refine((text) => /^[1-9]\d*$/.test(text) && Number(text) <= maxPageRows, `must be from 1 to ${maxPageRows}`)
     .transform(Number)
-    .optional(),
+    .optional()
+    .describe("Rows on a page. By default, 50."),
 };
 
 export const messageSearchSchema = filterSchema.extend({
-  /** A search box. */
-  q: words.optional(),
-  recipient: addressToFind.optional(),
-  possible_duplicate: yesOrNo.optional(),
+  q: words.optional().describe("A search box: an address, an id, part of a subject, or terms such as `status:failed`."),
+  recipient: addressToFind.optional().describe("An address in To, Cc or Bcc, in any case."),
+  possible_duplicate: yesOrNo.optional().describe("Whether a recipient may have got it more than once."),
 });
 
 export const eventSearchSchema = filterSchema
   .pick({ provider_message_id: true, provider: true, app: true, since: true, until: true })
   .extend({
-    message_id: z.string().refine(isId, "must be a message id").optional(),
-    recipient: addressToFind.optional(),
-    type: oneOrMore(z.enum(eventTypes)).optional(),
-    bounce_class: z.enum(bounceClasses).optional(),
-    linked: yesOrNo.optional(),
+    message_id: z
+      .string()
+      .refine(isId, "must be a message id")
+      .optional()
+      .describe("The message that it is linked to."),
+    recipient: addressToFind.optional().describe("Whom it is about, in any case."),
+    type: oneOrMore(z.enum(eventTypes)).optional().describe("Any of these types."),
+    bounce_class: z.enum(bounceClasses).optional().describe("Only bounces of this class."),
+    linked: yesOrNo.optional().describe("Whether it is linked to a message in the log."),
   });
 
 export const suppressionSearchSchema = filterSchema
   .pick({ since: true, until: true })
-  .extend({ address: addressToFind.optional(), reason: reason.optional() });
+  .extend({
+    address: addressToFind.optional().describe("In any case."),
+    reason: reason.optional().describe("Why it is blocked."),
+  });
 
-export const suppressSchema = z.strictObject({ address: addressToBlock, reason: reason.optional() });
+export const suppressSchema = z.strictObject({
+  address: addressToBlock.describe("The address to block."),
+  reason: reason.optional().describe("By default, `manual`."),
+});
 export const liftSchema = z.strictObject({ address: addressToFind });
-export const suppressionImportSchema = z.strictObject({ column: words.optional(), reason: reason.optional() });
+export const suppressionImportSchema = z.strictObject({
+  column: words
+    .optional()
+    .describe("The column of addresses, by heading or by number from 1. By default, it is found."),
+  reason: reason.optional().describe("For rows that name none. By default, `manual`."),
+});
 
 export type MessageSearchFields = z.output<typeof messageSearchSchema>;
 export type EventSearchFields = z.output<typeof eventSearchSchema>;

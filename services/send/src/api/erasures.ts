@@ -2,18 +2,16 @@ import { parseErasable } from "@waybill/core";
 import { fieldProblem, type KeyEnv, type Keyring, problem, requireRole } from "@waybill/http";
 import { erase, StoreSetupError } from "@waybill/store";
 import { Hono } from "hono";
-import { z } from "zod";
 import type { SendContext } from "../context.ts";
 import { actOf, readRequest } from "./read-request.ts";
-
-const requestSchema = z.strictObject({ address: z.string(), dry_run: z.boolean().optional() });
+import { erasureRequestSchema } from "./schemas.ts";
 
 /** The address goes in the body, because paths end up in proxies' logs. */
 export function erasureRoutes(keyring: Keyring, { db, clock, secret }: SendContext): Hono<KeyEnv> {
   const routes = new Hono<KeyEnv>();
 
   routes.post("/erasures", requireRole(keyring, "admin"), async (c) => {
-    const { address, dry_run: dryRun } = await readRequest(c, requestSchema);
+    const { address, dry_run: dryRun } = await readRequest(c, erasureRequestSchema);
     const parsed = parseErasable(address);
     if (!parsed.ok) return fieldProblem(422, [{ field: "address", message: parsed.message }]);
     try {

@@ -1,13 +1,11 @@
-import { eventSearchSchema, pageFields, roles } from "@waybill/core";
+import { roles } from "@waybill/core";
 import { download } from "@waybill/formats";
 import { type KeyEnv, type Keyring, problem, requireRole } from "@waybill/http";
 import { exportEvents, findPayload, searchEvents, toEventFilter } from "@waybill/store";
 import { Hono } from "hono";
 import type { SendContext } from "../context.ts";
-import { exportFields, readQuery, searching, withinReach } from "./read-query.ts";
-
-const pageQuery = eventSearchSchema.extend(pageFields);
-const exportQuery = eventSearchSchema.extend(exportFields);
+import { readQuery, searching, withinReach } from "./read-query.ts";
+import { eventExportQuery, eventPageQuery } from "./schemas.ts";
 
 export function eventRoutes(keyring: Keyring, { db, clock, log }: SendContext): Hono<KeyEnv> {
   const routes = new Hono<KeyEnv>();
@@ -17,13 +15,13 @@ export function eventRoutes(keyring: Keyring, { db, clock, log }: SendContext): 
     "/events",
     anyKey,
     searching(async (c) => {
-      const query = readQuery(c, pageQuery);
+      const query = readQuery(c, eventPageQuery);
       return c.json(await searchEvents(db, withinReach(c, toEventFilter(query, clock.now())), query));
     }),
   );
 
   routes.get("/events/export", anyKey, (c) => {
-    const query = readQuery(c, exportQuery);
+    const query = readQuery(c, eventExportQuery);
     return download("events", exportEvents(db, withinReach(c, toEventFilter(query, clock.now()))), query.format, log);
   });
 

@@ -1,10 +1,11 @@
 import { faultInLine } from "@waybill/core";
 
-const maxLength = 256;
+export const maxIdempotencyKeyLength = 256;
 
 /** Why this cannot be an idempotency key, if it cannot. A key that was not given is fine. */
 export function faultInIdempotencyKey(key: string | undefined): string | undefined {
   if (key === undefined) return undefined;
-  if (key.length < 1 || key.length > maxLength) return `must be 1 to ${maxLength} characters long`;
+  if (key.length < 1 || key.length > maxIdempotencyKeyLength)
+    return `must be 1 to ${maxIdempotencyKeyLength} characters long`;
   return faultInLine(key);
 }

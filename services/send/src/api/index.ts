@@ -16,7 +16,6 @@ import { resendRoutes } from "./resend/routes.ts";
 import { sendRoutes } from "./send.ts";
 import { suppressionRoutes } from "./suppressions.ts";
 
-export { batchRequestSchema, batchResponseSchema } from "./batch/schema.ts";
 export { faultInIdempotencyKey } from "./idempotency-key.ts";
 
 /** The routes of the API port, for apps and staff. */

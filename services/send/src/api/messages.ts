@@ -1,15 +1,14 @@
-import { type Key, messageSearchSchema, pageFields, roles } from "@waybill/core";
+import { type Key, roles } from "@waybill/core";
 import { download } from "@waybill/formats";
 import { type KeyEnv, type Keyring, problem, requireRole } from "@waybill/http";
 import { exportMessages, findMail, findMessage, searchMessages, toMessageFilter } from "@waybill/store";
 import { Hono } from "hono";
 import { z } from "zod";
 import type { SendContext } from "../context.ts";
-import { exportFields, readQuery, searching, withinReach } from "./read-query.ts";
+import { readQuery, searching, withinReach } from "./read-query.ts";
+import { messageExportQuery, messagePageQuery } from "./schemas.ts";
 
 const messageId = z.guid();
-const pageQuery = messageSearchSchema.extend(pageFields);
-const exportQuery = messageSearchSchema.extend(exportFields);
 
 export const mayRead = (key: Key, message: { app: string }): boolean => key.role !== "app" || message.app === key.name;
 
@@ -21,7 +20,7 @@ export function messageRoutes(keyring: Keyring, { db, clock, log }: SendContext)
     "/messages",
     anyKey,
     searching(async (c) => {
-      const query = readQuery(c, pageQuery);
+      const query = readQuery(c, messagePageQuery);
       return c.json(await searchMessages(db, withinReach(c, toMessageFilter(query, clock.now())), query));
     }),
   );
@@ -30,7 +29,7 @@ export function messageRoutes(keyring: Keyring, { db, clock, log }: SendContext)
     "/messages/export",
     anyKey,
     searching(async (c) => {
-      const query = readQuery(c, exportQuery);
+      const query = readQuery(c, messageExportQuery);
       return download(
         "messages",
         exportMessages(db, withinReach(c, toMessageFilter(query, clock.now()))),

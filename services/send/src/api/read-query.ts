@@ -3,9 +3,7 @@ import { fieldProblem, type KeyEnv, ProblemError } from "@waybill/http";
 import { SearchError } from "@waybill/store";
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { z } from "zod";
-
-export const exportFields = { format: z.enum(["csv", "jsonl"]).default("csv") };
+import type { z } from "zod";
 
 /** The checked query string and path parameters. Throws the answer to bad ones. */
 export function readQuery<Fields>(c: Context<KeyEnv>, schema: z.ZodType<Fields>): Fields {

@@ -3,8 +3,7 @@ import { fieldProblem, type KeyEnv, type Keyring, problem, readJson, requireRole
 import { Hono } from "hono";
 import type { Accept } from "../accept.ts";
 import { faultInIdempotencyKey } from "./idempotency-key.ts";
-
-const refusalStatuses = { forbidden: 403, conflict: 409, invalid: 422 } as const;
+import { refusalStatuses } from "./refusal-statuses.ts";
 
 export function sendRoutes(keyring: Keyring, accept: Accept): Hono<KeyEnv> {
   const routes = new Hono<KeyEnv>();

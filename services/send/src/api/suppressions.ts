@@ -1,10 +1,4 @@
-import {
-  liftSchema,
-  pageFields,
-  suppressionImportSchema,
-  suppressionSearchSchema,
-  suppressSchema,
-} from "@waybill/core";
+import { liftSchema, suppressionImportSchema, suppressSchema } from "@waybill/core";
 import { download, readSuppressionFile, SuppressionFileError } from "@waybill/formats";
 import { type Exchange, type KeyEnv, type Keyring, ProblemError, problem, requireRole } from "@waybill/http";
 import {
@@ -17,11 +11,9 @@ import {
 } from "@waybill/store";
 import { type Context, Hono } from "hono";
 import type { SendContext } from "../context.ts";
-import { exportFields, readQuery, searching } from "./read-query.ts";
+import { readQuery, searching } from "./read-query.ts";
 import { actOf, readRequest } from "./read-request.ts";
-
-const pageQuery = suppressionSearchSchema.extend(pageFields);
-const exportQuery = suppressionSearchSchema.extend(exportFields);
+import { suppressionExportQuery, suppressionPageQuery } from "./schemas.ts";
 
 /** Read as it arrives, so it needs no limit. After a refusal the rest is thrown away, so that the answer gets through. */
 async function* upload(c: Context): AsyncGenerator<Uint8Array> {
@@ -43,13 +35,13 @@ export function suppressionRoutes(keyring: Keyring, { db, secret, clock, log }: 
     "/suppressions",
     requireRole(keyring, "support", "admin"),
     searching(async (c) => {
-      const query = readQuery(c, pageQuery);
+      const query = readQuery(c, suppressionPageQuery);
       return c.json(await listSuppressions(db, secret, toSuppressionFilter(query, clock.now()), query));
     }),
   );
 
   routes.get("/suppressions/export", admin, (c) => {
-    const query = readQuery(c, exportQuery);
+    const query = readQuery(c, suppressionExportQuery);
     return download(
       "suppressions",
       exportSuppressions(db, secret, toSuppressionFilter(query, clock.now())),
