@@ -10,14 +10,19 @@ const maxValues = 2_000_000;
 
 /**
  * The request's JSON, whatever its Content-Type says: `curl -d` calls it a form. Throws a `ProblemError` as `readBody`
- * does, 415 for a compressed body, and 422 for one that is not JSON in UTF-8.
+ * does, 415 for a compressed body, and 422 for one that is not JSON in UTF-8. `shorten` may rewrite the text
+ * before its values are counted.
  */
-export async function readJson(c: Context, limitBytes: number): Promise<unknown> {
+export async function readJson(
+  c: Context,
+  limitBytes: number,
+  shorten = (text: string): string => text,
+): Promise<unknown> {
   const encoding = c.req.header("content-encoding");
   if (encoding && encoding.toLowerCase() !== "identity") {
     throw new ProblemError(415, "Send the request body without a Content-Encoding.", { field: "Content-Encoding" });
   }
-  return parseJson(decode(await readBody(c, limitBytes)));
+  return parseJson(shorten(decode(await readBody(c, limitBytes))));
 }
 
 function decode(bytes: Buffer): string {

@@ -1,6 +1,7 @@
 import { sendLimits } from "@waybill/core";
 import { z } from "zod";
 import { isObject } from "../turns.ts";
+import { isByte } from "../vendor/byte-lists.ts";
 import {
   defaultFilename,
   fail,
@@ -15,9 +16,6 @@ import {
 } from "../vendor/fields.ts";
 import { readHeaders } from "../vendor/headers.ts";
 import type { AddressText, Dialect } from "../vendor/translate.ts";
-
-/** Java's bytes are signed. */
-const isByte = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= -128 && Number(value) <= 255;
 
 /** Base64, a list of bytes (Go, Python, Ruby), or a Node.js Buffer as `JSON.stringify` writes it. */
 const content = z.unknown().transform((given, context) => {

@@ -6,6 +6,7 @@ import type { Accept } from "../../accept.ts";
 import type { AcceptAll } from "../../accept-all.ts";
 import type { SendContext } from "../../context.ts";
 import { actOf } from "../read-request.ts";
+import { packByteLists } from "../vendor/byte-lists.ts";
 import { createSubmitter, reshapeProblems, withSlash } from "../vendor/submit.ts";
 import { toResendEmail } from "./email.ts";
 import { toResendError } from "./errors.ts";
@@ -28,7 +29,7 @@ export function resendRoutes(
   routes.use("/emails/*", reshapeProblems(toResendError));
 
   routes.on("POST", withSlash("/emails"), sender, async (c) => {
-    const { id } = await submit.one(c, await readJson(c, sendLimits.requestBytes));
+    const { id } = await submit.one(c, await readJson(c, sendLimits.requestBytes, packByteLists));
     return c.json({ id });
   });
 
@@ -37,7 +38,7 @@ export function resendRoutes(
     if (validation !== "strict" && validation !== "permissive") {
       return problem(422, "x-batch-validation: must be strict or permissive");
     }
-    const list = await readJson(c, sendLimits.requestBytes);
+    const list = await readJson(c, sendLimits.requestBytes, packByteLists);
     if (!Array.isArray(list) || list.length === 0 || list.length > maxBatchEmails) {
       return problem(422, `body: must be a list of 1 to ${maxBatchEmails} emails`);
     }
