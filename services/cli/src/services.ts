@@ -36,15 +36,17 @@ export interface Service {
 
 /** Outgoing webhooks, the console and SMTP submission run wherever mail is sent. */
 async function startSending(context: Context, { retention, outgoing_webhooks, smtp }: Config): Promise<RunningService> {
-  const [{ startSend }, { startNotify }, { createConsole }] = await Promise.all([
+  const [{ startSend }, { startNotify }, { createConsole }, { referenceRoutes }] = await Promise.all([
     import("@waybill/send"),
     import("@waybill/notify"),
     import("@waybill/console"),
+    import("@waybill/reference"),
   ]);
   const { app, accept, stop: stopSend } = await startSend(context, retention);
   const notify = startNotify({ ...context, settings: outgoing_webhooks }, accept);
   const { endpoints, notices } = notify;
   app.route("/", notify.app).route("/", createConsole({ ...context, retention, accept, endpoints, notices }));
+  app.route("/", referenceRoutes());
   const sending = { app, stop: async () => void (await Promise.all([notify.stop(), stopSend()])) };
   return smtp ? (await import("./smtp.ts")).addSmtp(sending, { ...context, accept }, smtp) : sending;
 }

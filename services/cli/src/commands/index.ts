@@ -15,6 +15,7 @@ import { move } from "./move.ts";
 import { pause, resume } from "./pause.ts";
 import { retry } from "./retry.ts";
 import { sandbox } from "./sandbox.ts";
+import { configSchema, openapi } from "./schemas.ts";
 import { send } from "./send.ts";
 import { serve } from "./serve.ts";
 import { sql } from "./sql.ts";
@@ -48,4 +49,7 @@ export const commands: Command[] = [
   suppressions,
   sql,
   grant,
+  // For tools.
+  openapi,
+  configSchema,
 ];

@@ -5,6 +5,9 @@ import type { Config } from "./schema.ts";
 
 export const defaultConfigFile = "waybill.yaml";
 
+/** Lies beside a configuration, for editors. */
+export const schemaFile = "waybill.schema.json";
+
 export interface ConfigOptions {
   config?: string;
 }
