@@ -9,6 +9,8 @@ const root = join(import.meta.dirname, "../../..");
 
 export interface WaybillProcess {
   daemon: Daemon;
+  /** Holds its `waybill.yaml`. */
+  folder: string;
   /** These stay the same across restarts. */
   apiUrl: string;
   intakeUrl: string;
@@ -50,5 +52,5 @@ export async function serveWaybill(
       return (await fetch(url, { method: "HEAD", signal: AbortSignal.timeout(5000) })).ok;
     },
   });
-  return { daemon, apiUrl, intakeUrl };
+  return { daemon, folder: cwd, apiUrl, intakeUrl };
 }

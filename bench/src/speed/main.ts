@@ -3,10 +3,31 @@ import { parseArgs } from "node:util";
 import { buildWaybill, Workspace } from "../rig/index.ts";
 import { tableHead, tableRow } from "./figures.ts";
 import { accept } from "./paths/accept.ts";
+import { backlog } from "./paths/backlog.ts";
 import { embedded, endToEnd, slowProvider, toTheDoor, twoSenders } from "./paths/carry.ts";
+import { chores, importing } from "./paths/chores.ts";
+import { doors } from "./paths/doors.ts";
+import { grownLog } from "./paths/grown-log.ts";
 import { intake } from "./paths/intake.ts";
+import { huge, sizes } from "./paths/large.ts";
+import { notices } from "./paths/notices.ts";
+import { outlets } from "./paths/outlets.ts";
+import { purge } from "./paths/purge.ts";
+import { reports } from "./paths/reports.ts";
 import { start } from "./paths/start.ts";
 import { type Path, withStage } from "./stage.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    messages: { type: "string", default: "20000" },
+    runs: { type: "string", default: "3" },
+    log: { type: "string", multiple: true, default: ["500000", "5000000"] },
+  },
+});
+const [messages, runs] = [Number(values.messages), Number(values.runs)];
+const logSizes = values.log.map(Number);
+const largestLog = Math.max(...logSizes);
 
 const groups: Record<string, Record<string, Path>> = {
   main: {
@@ -22,20 +43,37 @@ const groups: Record<string, Record<string, Path>> = {
     embedded,
     start,
   },
+  width: {
+    doors,
+    outlets,
+    reports,
+    notices,
+    sizes,
+    huge,
+    import: importing,
+    chores,
+  },
+  growth: {
+    ...Object.fromEntries(logSizes.map((size) => [`log-${size}`, grownLog(size)])),
+    backlog: backlog(largestLog / 5),
+    purge,
+  },
 };
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { messages: { type: "string", default: "20000" }, runs: { type: "string", default: "3" } },
-});
-const [messages, runs] = [Number(values.messages), Number(values.runs)];
 const paths: Record<string, Path> = Object.assign({}, ...Object.values(groups));
 const chosen = (positionals.length > 0 ? positionals : ["main"]).flatMap((name) =>
   Object.keys(groups[name] ?? { [name]: 0 }),
 );
 
-if (!chosen.every((name) => name in paths) || !(messages > 0 && messages % 1000 === 0) || !(runs >= 1)) {
-  console.error("Usage: npm run bench -- [GROUP or PATH...] [--messages THOUSANDS] [--runs N]");
+if (
+  !chosen.every((name) => name in paths) ||
+  !(messages > 0 && messages % 1000 === 0) ||
+  !(runs >= 1) ||
+  !logSizes.every((size) => size > 0 && size % 10_000 === 0)
+) {
+  console.error(
+    "Usage: npm run bench -- [GROUP or PATH...] [--messages THOUSANDS] [--runs N] [--log TEN_THOUSANDS]...",
+  );
   for (const [name, members] of Object.entries(groups)) console.error(`  ${name}: ${Object.keys(members).join(", ")}`);
   process.exit(2);
 }

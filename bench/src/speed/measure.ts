@@ -5,6 +5,8 @@ import { cpuMicroseconds } from "./usage.ts";
 export interface Subject {
   /** Node processes whose CPU time counts. */
   pids: number[];
+  /** Its PostgreSQL, where that is not the plan's. */
+  postgresPid?: number;
   /** Makes this many items ready, off the clock. Answers the timed part, which may give latencies. */
   prepare(count: number): Promise<() => Promise<number[] | undefined>>;
 }
@@ -25,7 +27,8 @@ export interface Plan {
 
 export const median = (values: number[]): number => percentile(values, 0.5);
 
-async function runOnce({ pids, prepare }: Subject, { count, postgresPid }: Plan): Promise<Rate> {
+async function runOnce(subject: Subject, { count, ...plan }: Plan): Promise<Rate> {
+  const { pids, prepare, postgresPid = plan.postgresPid } = subject;
   const run = await prepare(count);
   const node = (): number => pids.reduce((sum, pid) => sum + cpuMicroseconds(pid), 0);
   const postgres = (): number => (postgresPid ? cpuMicroseconds(postgresPid) : 0);

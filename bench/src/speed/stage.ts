@@ -42,7 +42,7 @@ export interface Stage extends Options {
   standIn: StandIn;
   plan: Plan;
   /** An entry for `providers:` that points at the stand-in, with no rate limit. */
-  provider(type: StandInType): object;
+  provider(type: string): object;
   /** Runs `waybill serve`. `settings` replaces top-level settings; the default provider is SES. */
   serve(services: string[], settings?: object): Promise<Served>;
   baseline(kind: BaselineKind): Promise<Subject>;
@@ -74,12 +74,13 @@ export function withStage(options: Options, work: (stage: Stage) => Promise<void
       return made;
     }
 
-    const provider = (type: StandInType): object => ({
+    const provider = (type: string): object => ({
       name: type,
       type,
       base_url: standIn.url,
       rate_limit: 0,
       ...(type === "ses" ? { region: "eu-west-1", configuration_set: "waybill" } : { api_key: "re_none" }),
+      ...(type === "mailgun" && { domain: "shop.example" }),
     });
 
     async function serve(services: string[], settings: object = {}): Promise<Served> {

@@ -8,18 +8,25 @@ export interface StandIn {
   url: string;
   /** Messages taken so far. */
   taken: number;
+  /** Bytes of the requests that brought them. */
+  takenBytes: number;
   latencyMs: number;
-  onCall?: () => void;
+  onCall?: (bytes: number) => void;
   close(): Promise<void>;
 }
 
 const postmarkReceipt = (): object => ({ ErrorCode: 0, Message: "OK", MessageID: randomUUID() });
 const resendReceipt = (): object => ({ id: randomUUID() });
 
+const sendgridPath = "/v3/mail/send";
+
 const singles: Record<string, () => object> = {
   "/v2/email/outbound-emails": () => ({ MessageId: randomUUID() }),
   "/email": postmarkReceipt,
   "/emails": resendReceipt,
+  "/v1/email/messages": () => ({ id: randomUUID() }),
+  [sendgridPath]: () => ({}),
+  "/v3/shop.example/messages.mime": () => ({ id: `<${randomUUID()}@shop.example>` }),
 };
 
 const batches: Record<string, (count: number) => object> = {
@@ -33,7 +40,7 @@ function countMessages(body: Buffer): number {
   return count;
 }
 
-/** Takes whatever is sent to SES, Postmark or Resend, unread. The simulator would cost more than the product. */
+/** Takes whatever is sent to a provider's API, unread. The simulator would cost more than the product. */
 export async function startStandIn(): Promise<StandIn> {
   const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
     const [single, batch] = [singles[request.url ?? ""], batches[request.url ?? ""]];
@@ -43,7 +50,10 @@ export async function startStandIn(): Promise<StandIn> {
       if (!single && !batch) return void response.writeHead(404).end();
       const count = batch ? countMessages(Buffer.concat(chunks)) : 1;
       standIn.taken += count;
-      standIn.onCall?.();
+      const bytes = Number(request.headers["content-length"]);
+      standIn.takenBytes += bytes;
+      standIn.onCall?.(bytes);
+      if (request.url === sendgridPath) response.setHeader("x-message-id", randomUUID());
       const body = JSON.stringify(batch ? batch(count) : single?.());
       const answer = (): void => void response.setHeader("content-type", "application/json").end(body);
       if (standIn.latencyMs > 0) setTimeout(answer, standIn.latencyMs);
@@ -54,6 +64,7 @@ export async function startStandIn(): Promise<StandIn> {
   const standIn: StandIn = {
     url: `http://${loopback}:${(server.address() as AddressInfo).port}`,
     taken: 0,
+    takenBytes: 0,
     latencyMs: 0,
     async close() {
       server.close().closeAllConnections();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { insistOn, percentile } from "../../rig/index.ts";
 import { type Figure, milliseconds, rateFigure, whole } from "../figures.ts";
-import { connections } from "../hammer.ts";
+import { connections, type Shot } from "../hammer.ts";
 import { sends } from "../mail.ts";
 import { measure, type Subject } from "../measure.ts";
 import type { Path, Served, Stage, StandInType } from "../stage.ts";
@@ -10,11 +10,16 @@ import { peakMegabytes } from "../usage.ts";
 const titles: Record<StandInType, string> = { ses: "SES", postmark: "Postmark", resend: "Resend" };
 
 /** Counts a message as done when the provider has it and `finish` has seen that recorded. */
-export function carrying(stage: Stage, senders: Served[], finish: Stage["carried"] = stage.carried): Subject {
+export function carrying(
+  stage: Stage,
+  senders: Served[],
+  finish: Stage["carried"] = stage.carried,
+  make: (count: number) => Shot[] = sends,
+): Subject {
   return {
     pids: senders.map(({ pid }) => pid),
     async prepare(count) {
-      const shares = senders.map(({ api }) => ({ api, shots: sends(Math.ceil(count / senders.length)) }));
+      const shares = senders.map(({ api }) => ({ api, shots: make(Math.ceil(count / senders.length)) }));
       const total = shares.reduce((sum, { shots }) => sum + shots.length, stage.standIn.taken);
       return async () => {
         await Promise.all(shares.map(({ api, shots }) => api.fire(shots, connections / senders.length)));
