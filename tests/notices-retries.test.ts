@@ -175,3 +175,13 @@ test("a backlog for a dead endpoint is tried a few at a time", async () => {
   consumer.answer = 204;
   await system.runUntil(() => expect(new Set(consumer.taken().map(({ id }) => id)).size).toBe(60));
 });
+
+test.each(["gone", "support", "blog"])("an admin's endpoint gets nothing once its owner is %s", async (owner) => {
+  const system = await start();
+  const [orphan, other] = [await register(system, {}, keys.admin), await register(system, {}, keys.admin)];
+  await system.db.updateTable("endpoints").set({ owner }).where("id", "=", orphan.endpoint.id).execute();
+  await system.send();
+  await system.runUntil(() => expect(other.consumer.taken()).toHaveLength(2), { stepMs: 100 });
+  expect(orphan.consumer.requests).toEqual([]);
+  expect((await orphan.call()).state).toBe("orphaned");
+});

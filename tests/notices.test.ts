@@ -1,13 +1,11 @@
-import { startWaybill } from "@waybill/cli";
 import { endpointListSchema, endpointWithSecretSchema, noticePageSchema, payloadSchema } from "@waybill/notify";
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { createWebhookVerifier } from "../packages/signatures/src/index.ts";
 import { browserTest, signIn } from "./support/browser.ts";
 import { loopbackAllowed, register, startConsumer } from "./support/consumer.ts";
-import { silentLog } from "./support/database.ts";
 import { dump } from "./support/dump.ts";
-import { apiClient, keys, startSystem } from "./support/system.ts";
+import { keys, startSystem } from "./support/system.ts";
 
 let system;
 beforeAll(async () => {
@@ -189,17 +187,6 @@ test("an erased person leaves the log, and a replay does not bring them back", a
   expect(consumer.requests[1].body.data.recipient).toMatch(/@erased\.invalid$/);
   expect(consumer.requests[1].raw + (await dump(system.db, system.settings.database_url))).not.toContain("bounce-eve");
 });
-
-test.runIf(process.env.WAYBILL_TEST_DATABASE_URL)(
-  "a process without the owner's key shows it as orphaned",
-  async () => {
-    const { endpoint } = await register(system);
-    const config = { ...system.config, keys: system.config.keys.filter(({ name }) => name !== "shop") };
-    const other = await startWaybill(config, { services: ["send"], log: silentLog });
-    const response = await apiClient(other.urls.api).request(`/endpoints/${endpoint.id}`, { key: keys.admin });
-    expect((await response.json().finally(other.stop)).state).toBe("orphaned");
-  },
-);
 
 browserTest(
   "an admin adds, tests, replays and enables an endpoint in the console; support only looks",

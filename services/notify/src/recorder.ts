@@ -56,7 +56,7 @@ function applyTries(endpoint: EndpointRow, tries: FinishedTry[]): string | undef
     const failingMs = endedAt - endpoint.failing_since.getTime();
     if (answer.status === 410) verdict = "it answered 410 Gone";
     else if (failingMs >= scheduleMs && endpoint.failures >= mostTries) {
-      verdict ??= `every try failed for ${Math.floor(failingMs / hour)} hours; the last time it ${answer.error}`;
+      verdict ??= `every try failed for ${Math.floor(failingMs / hour)} hours (it ${answer.error})`;
     }
   }
   return verdict;

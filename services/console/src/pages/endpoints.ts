@@ -46,7 +46,7 @@ const addForm = html`<div class="fields">
 const replayForm = html`<div class="fields">
     <label>Since <input name="since" value="24h" required></label>
     <label>Until <input name="until" placeholder="Now, or 2030-01-31T09:00:00Z"></label>
-    ${select("Which", "state", { failed: "Failed", pending: "Pending", "": "All" })}
+    ${select("Which", "state", { failed: "Failed", pending: "Pending", "": "All" }, "failed")}
   </div>
   <div><button>Replay</button></div>`;
 
@@ -54,7 +54,7 @@ function warnings({ state, disabled_reason, last_error, alert, owner }: Endpoint
   return [
     state === "orphaned" && callout("bad", `The key ${owner} is gone or has lost its role, so nothing is posted.`),
     disabled_reason && callout("bad", `Disabled because ${disabled_reason}. Its notices wait until it is enabled.`),
-    state === "failing" && callout("warn", `At the latest try it ${last_error}.`),
+    state === "failing" && callout("warn", `The latest try failed: it ${last_error}.`),
     alert?.reason && callout("warn", html`Its owner was not told: ${quoted(alert.reason)}.`),
   ];
 }
