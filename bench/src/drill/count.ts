@@ -16,6 +16,8 @@ export const failureKinds = [
   "verified events missing",
   "events stored twice or never reported",
   "events given up by the provider",
+  "notices missing",
+  "notices under two ids or of no fact",
 ] as const;
 export type FailureKind = (typeof failureKinds)[number];
 
@@ -48,7 +50,7 @@ const loggedTypes: Record<EventType, string> = {
   click: "clicked",
 };
 
-function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
   return groups;

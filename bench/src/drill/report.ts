@@ -46,6 +46,8 @@ export function printFigures(results: DrillResult[]): void {
         flagged: result.flagged,
         "most copies of one message": result.mostCopies,
         "verified events": result.verifiedEvents,
+        "notices owed to the app": result.notices,
+        "notices turned away once": result.noticesTurnedAway,
         ...Object.fromEntries(failureKinds.map((kind) => [kind, examplesOf(result, kind).length])),
         "calls orphaned by a crash": result.orphanedCalls,
         "retries by the app": result.retries,

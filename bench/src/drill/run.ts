@@ -1,7 +1,9 @@
 import { type Account, type Fault, simulatedTypes } from "@waybill/simulator";
 import { MersenneTwister19937, Random } from "random-js";
 import { generate, type Rig, type RigOptions, waitFor, withRig } from "../rig/index.ts";
+import { consumerSettings, readFacts, startConsumer } from "./consumer.ts";
 import { type Count, count } from "./count.ts";
+import { noticeFailures } from "./count-notices.ts";
 import { dealCrashes } from "./crashes.ts";
 import { type Posted, readLedger, saveLedger } from "./ledger.ts";
 import { composeMail } from "./mail.ts";
@@ -13,6 +15,8 @@ export interface DrillResult extends Count {
   tours: FaultTour[];
   dealt: Map<string, number>;
   retries: number;
+  notices: number;
+  noticesTurnedAway: number;
   /** Calls that were open when their worker died or lost the database, and that the sweeper had to find. */
   orphanedCalls: number;
   /** What went wrong with the run as a whole. */
@@ -90,8 +94,9 @@ async function isQuiet({ simulator, postgres }: Rig): Promise<boolean> {
 export function runDrill(command: string, seed: number, messages: number): Promise<DrillResult> {
   const accounts = accountsFor(randomFor(seed, 0), messages);
   const settings = { failover: { timeout: `${timeoutMs}ms`, settle_window: `${settleWindowMs}ms` } };
-  return withRig({ command, accounts, settings, seed }, async (rig) => {
+  return withRig({ command, accounts, settings: { ...settings, ...consumerSettings }, seed }, async (rig) => {
     const startedAt = Date.now();
+    const consumer = await startConsumer(rig, randomFor(seed, 4));
     const tours = rig.simulator.accounts.map((account, index) => {
       const spared = sparedFaults(account);
       return new FaultTour(account, rig.postgres, randomFor(seed, 1, index), { timeoutMs, settleWindowMs, spared });
@@ -106,12 +111,16 @@ export function runDrill(command: string, seed: number, messages: number): Promi
       missed.map((fault) => `no mail met ${fault} at ${account.name}`),
     );
     if (!(await waitFor(() => isQuiet(rig), quietWithinMs, 500))) troubles.push("the system did not come to rest");
+    const owed = await readFacts(rig);
+    await waitFor(async () => (await rig.postgres.count("notices where state = 'pending'")) === 0, quietWithinMs, 500);
     // Held mail is still being checked on, and a repeat could send it while we count.
     await Promise.all(rig.senders.map(({ daemon }) => daemon.stop("SIGTERM")));
     await waitFor(() => rig.simulator.pendingWebhooks() === 0, quietWithinMs);
 
     const ledger = await readLedger(rig, posted);
     const counted = count(ledger);
+    counted.failures = counted.failures.concat(noticeFailures(consumer.arrivals, owed, await readFacts(rig)));
+    consumer.close();
     if (counted.failures.length > 0) troubles.push(`the whole ledger is in ${await saveLedger(ledger)}`);
 
     return {
@@ -121,6 +130,8 @@ export function runDrill(command: string, seed: number, messages: number): Promi
       tours,
       dealt,
       retries: rig.client.retries,
+      notices: owed.length,
+      noticesTurnedAway: consumer.arrivals.filter(({ taken }) => !taken).length,
       orphanedCalls: await rig.postgres.count("send_attempts where reason like 'was being called when%'"),
       troubles: [...troubles, ...rig.crashes],
     };

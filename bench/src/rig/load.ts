@@ -42,13 +42,18 @@ export class Client {
 
   /** One call to `/send`. */
   sendOnce(mail: object, idempotencyKey?: string): Promise<Answer> {
+    return this.call("/send", mail, idempotencyKey);
+  }
+
+  /** One POST to the API. */
+  call(path: string, body: object, idempotencyKey?: string): Promise<Answer> {
     const headers = {
       authorization: `Bearer ${this.#key}`,
       "content-type": "application/json",
       ...(idempotencyKey && { "idempotency-key": idempotencyKey }),
     };
     const origin = this.#apiUrls[this.#turn++ % this.#apiUrls.length] as string;
-    return this.post(origin, "/send", headers, JSON.stringify(mail));
+    return this.post(origin, path, headers, JSON.stringify(body));
   }
 
   /** Calls again under the same key after a 503 or a broken connection, and gives the first other answer. */
