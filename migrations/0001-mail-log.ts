@@ -140,11 +140,11 @@ export async function up(db: Schema): Promise<void> {
     "Secret, because a short code in a known template can be guessed from the fingerprint.",
     {
       app: ["text not null", "Name of the key that sent it."],
-      key: ["text not null", "The caller's Idempotency-Key."],
+      key_hash: ["text not null", "SHA-256 of the caller's Idempotency-Key, which may hold an address."],
       message_id: ["uuid not null", "outbound_messages.id."],
       fingerprint: ["text not null", "SHA-256 of the submission."],
     },
-    "primary key (app, key)",
+    "primary key (app, key_hash)",
   );
 
   await storeTextCheaply(db, "message_bodies", "mail");

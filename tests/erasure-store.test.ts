@@ -20,13 +20,12 @@ import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { manualClock } from "./support/clock.ts";
 import { onServer, silentLog, testDatabase } from "./support/database.ts";
 import { dump, linesWith } from "./support/dump.ts";
-import { ledgerOn, newEvent, newMessage } from "./support/ledger.ts";
+import { ledgerOn, newEvent, newMessage, secret } from "./support/ledger.ts";
 import { queryRows } from "./support/system.ts";
 
 const { db, settings, close } = await testDatabase();
 afterAll(close);
 
-const secret = Buffer.from("the secret of these tests");
 const ledger = ledgerOn(db);
 const act = () => ({ actor: "ops", now: Date.now() });
 const forget = (address, options, on = db) => erase(on, secret, address, act(), options);
@@ -94,7 +93,7 @@ test("a message in doubt stays uncertain, and late proof still counts", async ()
   await ledger.answer(id, { kind: "uncertain", reason: "timed out" });
   expect((await forget("dora@x.org")).unfinished).toEqual([{ id, fate: "in_doubt", others_affected: 0 }]);
   expect(await findMessage(db, id)).toMatchObject({ status: "uncertain", recipients: [{ status: "uncertain" }] });
-  await report({ ...on(id), recipient: "dora@x.org" });
+  await ledger.report({ ...on(id), recipient: "dora@x.org" });
   expect(await findMessage(db, id)).toMatchObject({ status: "delivered", recipients: [{ status: "delivered" }] });
   expect(await traces(/dora@/)).toEqual([]);
 });

@@ -142,6 +142,28 @@ test("a repeat under an idempotency key that held the address sends nothing", as
   expect(await traces(/rita@/)).toEqual([]);
 });
 
+test("a repeated batch sends nothing, during or after the erasure of the address in its key", async () => {
+  const body = ["sara@customer.example", "bob@customer.example"].map((to) => ({ ...sampleMail, from, to }));
+  const headers = { "idempotency-key": "invite-sara@customer.example" };
+  const submit = async () => (await system.request("/emails/batch", { body, headers })).json();
+  const first = await submit();
+  await Promise.all(first.data.map(({ id }) => system.until(id, "delivered")));
+  expect(await system.rows("select from idempotency_keys k where k::text like '%@%'")).toEqual([]);
+  const [, during] = await Promise.all([erase("sara@customer.example"), submit()]);
+  expect([during, await submit()]).toEqual([first, first]);
+  expect(await traces(/sara@/)).toEqual([]);
+});
+
+test("blocking or importing an erased address that was not suppressed does not bring it back", async () => {
+  const [added, imported] = ["tess.added@customer.example", "tess.imported@customer.example"];
+  for (const address of [added, imported]) expect(await erase(address)).toMatchObject({ suppressed: false });
+  await system.request("/suppressions", { key: keys.admin, body: { address: `Tess <${added.toUpperCase()}>` } });
+  const csv = { body: `email\n${imported.toUpperCase()}\n`, headers: { "content-type": "text/csv" } };
+  await system.request("/suppressions/import", { key: keys.admin, ...csv });
+  expect(await traces(/tess\./)).toEqual([]);
+  for (const to of [added, imported]) await system.until(await system.send({ from, to }), "suppressed");
+});
+
 describe("an answer that comes after the erasure", () => {
   async function answerLate(to, outcome) {
     let answer;

@@ -160,3 +160,8 @@ describe("commands", () => {
     expect((await waybill("export", "messages", "--nope")).code).toBe(2);
   });
 });
+
+test("an event has the columns of an export wherever it is read, and no internal one", async () => {
+  const events = [(await page("/events")).data[0], (await page(`/messages/${ids.shop}`)).events[0]];
+  for (const event of events) expect(Object.keys(event).sort()).toEqual(logColumns.events.toSorted());
+});

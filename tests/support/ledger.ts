@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { encodeLine, hour, newId, newLine, parseSubmission, recordOutcome, startAttempt, watch } from "@waybill/core";
 import { amend, byIds, insertMessages, storeWebhooks } from "@waybill/store";
 
+export const secret = Buffer.from("the secret of these tests");
+
 /** A message as the accept path would hand it to the store. */
 export function newMessage(fields = {}, extras = {}) {
   const parsed = parseSubmission({
@@ -67,7 +69,7 @@ export function ledgerOn(db) {
       return id;
     },
     report: (events, provider = "first") =>
-      storeWebhooks(db, [{ provider, payload: "{}", events: [events].flat().map(newEvent) }], Date.now()),
+      storeWebhooks(db, [{ provider, payload: "{}", events: [events].flat().map(newEvent) }], Date.now(), secret),
   };
   return ledger;
 }

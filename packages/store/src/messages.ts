@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import {
   canonicalAddress,
   iso,
@@ -9,6 +10,7 @@ import {
 } from "@waybill/core";
 import type { Selectable } from "kysely";
 import { type Db, prepared } from "./database/index.ts";
+import { type EventRow, eventColumns } from "./search/events.ts";
 import type { Tables } from "./tables.ts";
 
 export interface NewMessage {
@@ -30,17 +32,24 @@ export interface KeyHolder {
   fingerprint: string;
 }
 
+/**
+ * A key may hold an address, and its claim must outlast an erasure untouched, so only its hash is claimed. The hash
+ * does not use the secret: that may change, or differ between processes, and a repeat would then be sent again.
+ */
+const hashOfKey = (key: string): string => hash("sha256", key, "base64");
+
 // The bodies travel as one binary parameter, which spares escaping them into JSON and parsing them out again. Keys are
 // claimed in sorted order so that two groups cannot deadlock.
 const insert = prepared<{ id: string }>(`
   with offered as (
     select * from json_to_recordset($1) as offered(
-      id uuid, app text, key text, fingerprint text, from_address text, subject text, tags jsonb, priority text,
-      rank smallint, on_uncertain text, line text, body_start integer, size_bytes integer, attachment_count integer,
-      created_at timestamptz, send_at timestamptz, expires_at timestamptz, addresses text[], kinds text[])
+      id uuid, app text, key text, key_hash text, fingerprint text, from_address text, subject text, tags jsonb,
+      priority text, rank smallint, on_uncertain text, line text, body_start integer, size_bytes integer,
+      attachment_count integer, created_at timestamptz, send_at timestamptz, expires_at timestamptz,
+      addresses text[], kinds text[])
   ), claimed as (
-    insert into idempotency_keys (app, key, message_id, fingerprint)
-    select app, key, id, fingerprint from offered where key is not null order by app, key, id
+    insert into idempotency_keys (app, key_hash, message_id, fingerprint)
+    select app, key_hash, id, fingerprint from offered where key is not null order by app, key_hash, id
     on conflict do nothing returning message_id
   ), fresh as (
     select * from offered where key is null or id in (select message_id from claimed)
@@ -73,6 +82,7 @@ export async function insertMessages(db: Db, messages: NewMessage[]): Promise<Se
       id,
       app,
       key: idempotency?.key,
+      key_hash: idempotency && hashOfKey(idempotency.key),
       fingerprint: idempotency?.fingerprint,
       from_address: canonicalAddress(mail.from.email),
       subject: mail.subject,
@@ -110,7 +120,7 @@ export function findKeyHolder(db: Db, app: string, key: string): Promise<KeyHold
     .innerJoin("outbound_messages as m", "m.id", "k.message_id")
     .select(["m.id", "m.status", "k.fingerprint"])
     .where("k.app", "=", app)
-    .where("k.key", "=", key)
+    .where("k.key_hash", "=", hashOfKey(key))
     .executeTakeFirst();
 }
 
@@ -127,7 +137,7 @@ export async function loadMails(db: Db, ids: string[]): Promise<Map<string, Mail
 export interface MessageRecord extends Selectable<Tables["outbound_messages"]> {
   recipients: Selectable<Tables["message_recipients"]>[];
   attempts: Selectable<Tables["send_attempts"]>[];
-  events: Selectable<Tables["delivery_events"]>[];
+  events: EventRow[];
 }
 
 /** The whole log of one message, as of one moment. It holds no body. */
@@ -153,7 +163,7 @@ export function findMessage(db: Db, id: string): Promise<MessageRecord | undefin
         .execute();
       const events = await tx
         .selectFrom("delivery_events")
-        .selectAll()
+        .select(eventColumns)
         .where("message_id", "=", id)
         .orderBy("occurred_at")
         .orderBy("id")

@@ -88,7 +88,7 @@ export interface Tables extends NoticeTables {
   };
   message_bodies: { message_id: string; mail: string };
   webhook_payloads: { id: string; provider: string; body: string; received_at: Date };
-  idempotency_keys: { app: string; key: string; message_id: string; fingerprint: string };
+  idempotency_keys: { app: string; key_hash: string; message_id: string; fingerprint: string };
   outbox: {
     message_id: string;
     stage: Stage;

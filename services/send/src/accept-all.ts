@@ -6,9 +6,7 @@ import {
   insertMessages,
   isStoreAway,
   loadStates,
-  mayHoldAddress,
   type NewMessage,
-  storedKeys,
   transaction,
 } from "@waybill/store";
 import { type Accepted, fingerprintOf, type Refusal, type Unconfirmed, vet } from "./accept.ts";
@@ -93,12 +91,7 @@ async function answerRepeat(
   return { kind: "answered", results };
 }
 
-export function createAcceptAll({ db, queue, clock, log, providers, secret }: SendContext): AcceptAll {
-  /** An erasure may have put a hash in the place of a key that names somebody. */
-  async function asStored(app: string, key: string): Promise<string> {
-    return mayHoldAddress(key) ? ((await storedKeys(db, secret, [{ app, key }]))[0] ?? key) : key;
-  }
-
+export function createAcceptAll({ db, queue, clock, log, providers }: SendContext): AcceptAll {
   async function acceptAll(key: Key, members: Member[], options: ListOptions): Promise<ListAcceptance> {
     const { strict, idempotencyKey } = options;
     const now = clock.now();
@@ -118,9 +111,7 @@ export function createAcceptAll({ db, queue, clock, log, providers, secret }: Se
       return { kind: "accepted", id, status: "queued" };
     });
     const idempotency =
-      hash && idempotencyKey !== undefined
-        ? { key: await asStored(key.name, idempotencyKey), fingerprint: hash.digest("base64") }
-        : undefined;
+      hash && idempotencyKey !== undefined ? { key: idempotencyKey, fingerprint: hash.digest("base64") } : undefined;
 
     const mayStore = messages.length > 0 && (!strict || messages.length === members.length);
     if (mayStore && (await storeAll(db, messages, idempotency))) {

@@ -5,7 +5,6 @@ import { createApi } from "./api/index.ts";
 import type { SendContext } from "./context.ts";
 import { startDispatch } from "./dispatch/index.ts";
 import { discreetProviders } from "./erased/answers.ts";
-import { honourErasedKeys } from "./erased/keys.ts";
 import { startRetention } from "./retention.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
@@ -23,7 +22,7 @@ export interface SendService {
 }
 
 export async function startSend(context: SendContext, retention: Retention): Promise<SendService> {
-  const accept = honourErasedKeys(context, createAccept(context));
+  const accept = createAccept(context);
   let dispatch: { stop(): Promise<void> } | undefined;
   const holding = await holdSecret(context, () => dispatch?.stop());
   try {

@@ -5,7 +5,6 @@ import { type Db, transaction } from "../database/index.ts";
 import { checkSecret, dependOnSecret } from "../secret.ts";
 import { addSuppressions } from "../suppressions.ts";
 import { Changes, type Job, type TableCount, type UnfinishedMessage } from "./job.ts";
-import { eraseKeys } from "./keys.ts";
 import { eraseFromMessages } from "./messages.ts";
 import { type Place, place, places } from "./places.ts";
 import { registerErasure } from "./register.ts";
@@ -31,7 +30,7 @@ const remains = (suppressed: boolean): string[] => [
   "Log rows stay under the pseudonym, so that totals do not change. Only the secret ties it to the address.",
   "The pseudonym stays on record, so that late webhooks cannot bring the address back.",
   ...(suppressed ? ["The suppression stays under the pseudonym, so that the address is still not mailed."] : []),
-  "Idempotency keys stay as hashes, with a hash of the request, so that a repeat sends nothing.",
+  "Idempotency keys and their requests stay as plain hashes, so that a repeat sends nothing. They can confirm a guess.",
   "The rest of each subject and tag stays. Other details in them, such as a first name alone, are not recognized.",
   "Providers, backups, exports and your own applications hold their own copies. Erase the person there too.",
 ];
@@ -89,7 +88,7 @@ export async function erase(
 ): Promise<Receipt> {
   const { now } = act;
   const pseudonym = pseudonymOf(secret, address);
-  const job: Job = { address, pseudonym, secret, now, dryRun, names: new Set(), named: new Set(), done: new Set() };
+  const job: Job = { address, pseudonym, secret, now, dryRun, names: new Set(), done: new Set() };
   if (dryRun) await checkSecret(db, secret);
   else {
     await dependOnSecret(db, secret, now);
@@ -129,7 +128,6 @@ export async function erase(
   }
   const { moved, suppressed } = await eraseSuppression(db, job);
   total.count("suppressions", "rewritten", moved);
-  total.count("idempotency_keys", "rewritten", await eraseKeys(db, job));
 
   const { tables, unfinished } = total;
   if (!dryRun) await recordAudit(db, act, "erase", { pseudonym, tables });

@@ -1,7 +1,6 @@
 export { erase, type Receipt } from "./erase.ts";
 export type { UnfinishedMessage } from "./job.ts";
-export { storedKeys } from "./keys.ts";
-export { addressesIn, mayHoldAddress, replaceAddresses } from "./mentions.ts";
+export { addressesIn, replaceAddresses } from "./mentions.ts";
 export { exemptColumns, places } from "./places.ts";
 export { findErasures, holdOffErasures } from "./register.ts";
 export { withdraw } from "./withdraw.ts";

@@ -24,8 +24,6 @@ export interface Job {
   dryRun: boolean;
   /** The display names found beside the address so far. */
   names: Set<string>;
-  /** The messages found to name the person. */
-  named: Set<string>;
   /** The messages and payloads dealt with. A dry run would otherwise meet them again. */
   done: Set<string>;
 }

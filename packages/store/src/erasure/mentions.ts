@@ -104,8 +104,6 @@ export function addressesIn(text: string): Set<string> {
   return addresses;
 }
 
-export const mayHoldAddress = (text: string): boolean => atSign.test(text);
-
 /**
  * Puts `standIn(address)` in place of each address for which that gives one. An address that stands for itself is
  * left as written, and no shorter one is looked for inside it. `loosely` is for identifiers such as `reset-ada@x.org`.

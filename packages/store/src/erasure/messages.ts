@@ -156,7 +156,6 @@ async function eraseBatch(db: Db, job: Job, ids: string[]): Promise<Changes> {
     await amend(db, rewrite, job.now, settle);
   }
   for (const id of [...ids, ...payloadIds]) job.done.add(id);
-  for (const id of affected.keys()) job.named.add(id);
   return changes;
 }
 

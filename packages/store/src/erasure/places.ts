@@ -47,7 +47,6 @@ export const place = {
     treatment: "own",
   },
   payloads: { table: "webhook_payloads", key: ["id"], columns: { body: "text" }, treatment: "delete" },
-  keys: { table: "idempotency_keys", key: ["app", "key"], columns: { key: "identifier" }, treatment: "own" },
   suppressions: { table: "suppressions", key: ["address"], columns: { address: "address" }, treatment: "own" },
 } satisfies Record<string, Place>;
 
@@ -92,7 +91,7 @@ export const exemptColumns: Partial<Record<keyof Tables, string[]>> = {
   delivery_events: ["provider", "provider_message_id", "type", "bounce_class"],
   suppressions: ["reason", "provider"],
   webhook_payloads: ["provider"],
-  idempotency_keys: ["app", "fingerprint"],
+  idempotency_keys: ["app", "key_hash", "fingerprint"],
   outbox: ["stage", "line"],
   provider_health: ["provider", "health"],
   provider_changes: ["provider", "state"],

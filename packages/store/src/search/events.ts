@@ -19,7 +19,26 @@ export interface EventFilter extends Period {
   linked?: boolean;
 }
 
-export type EventRow = Selectable<Tables["delivery_events"]>;
+/** What readers get of an event. `fact_key` only serves to recognize a replay. */
+export const eventColumns = [
+  "id",
+  "provider",
+  "provider_event_id",
+  "message_id",
+  "attempt",
+  "provider_message_id",
+  "type",
+  "recipient",
+  "bounce_class",
+  "detail",
+  "suppress",
+  "unsent",
+  "payload_id",
+  "occurred_at",
+  "received_at",
+] as const;
+
+export type EventRow = Pick<Selectable<Tables["delivery_events"]>, (typeof eventColumns)[number]>;
 
 /** The index `delivery_events_by_type` leaves out what ordinary mail brings. */
 const unindexed: EventType[] = ["sent", "delivered", "opened", "clicked"];
@@ -88,7 +107,7 @@ function matches(filter: EventFilter): RawBuilder<SqlBool> {
 const load = (tx: Db, ids: string[]): Promise<EventRow[]> =>
   tx
     .selectFrom("delivery_events")
-    .selectAll()
+    .select(eventColumns)
     .where(sql<SqlBool>`id = any(${ids}::bigint[])`)
     .orderBy("received_at", "desc")
     .orderBy("id", "desc")
