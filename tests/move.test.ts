@@ -83,7 +83,7 @@ describe.runIf(onServer)("moving an embedded store", () => {
     expect(await digest(target)).toEqual(before);
 
     await expect(move()).rejects.toThrow(/was moved already/);
-    await expect(openDatabase({ dataDir, log: silentLog })).rejects.toThrow(join(dataDir, "postgres"));
+    await expect(openDatabase({ dataDir, log: silentLog })).rejects.toThrow(/was moved.*Set database_url/);
     rmSync(join(dataDir, "postgres"));
     renameSync(join(dataDir, "postgres.moved"), join(dataDir, "postgres"));
     expect(await withEmbedded(dataDir, listPauses)).toMatchObject([{ provider: "*" }]);

@@ -86,7 +86,7 @@ export async function moveEmbedded(dataDir: string, target: Db, act: Act, log: L
   const retired = `${files}.moved`;
   // Opening would create an empty store, and moving that would pass for success.
   if (!statSync(files, { throwIfNoEntry: false })?.isDirectory()) {
-    const state = existsSync(retired) ? "was moved already" : "does not exist; check data_dir";
+    const state = existsSync(files) || existsSync(retired) ? "was moved already" : "does not exist; check data_dir";
     throw new StoreSetupError(`the embedded store in ${dataDir} ${state}`);
   }
   if (existsSync(retired)) throw new StoreSetupError(`${retired} is left from an earlier move; put it elsewhere first`);

@@ -115,6 +115,10 @@ async function createFiles(dataDir: string, directory: string): Promise<void> {
 }
 
 async function refuseForeignFiles(directory: string): Promise<void> {
+  // `waybill move` leaves a note in the directory's place.
+  if (fs.statSync(directory).isFile()) {
+    throw new StoreSetupError(`The store in ${directory} was moved to a PostgreSQL server. Set database_url.`);
+  }
   const versionFile = join(directory, "PG_VERSION");
   if (!fs.existsSync(versionFile)) {
     throw new StoreSetupError(`${directory} is not a PostgreSQL directory. Restore it, or choose another data_dir.`);
