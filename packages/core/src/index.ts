@@ -1,5 +1,6 @@
 export * from "./address.ts";
 export * from "./clock.ts";
+export * from "./duration.ts";
 export * from "./duty.ts";
 export * from "./events.ts";
 export * from "./group-commit.ts";

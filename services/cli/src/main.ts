@@ -1,9 +1,9 @@
 #!/usr/bin/env node
+import { printableText } from "@waybill/formats/printable";
 import { Command, type CommanderError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { commands } from "./commands/index.ts";
 import { examples } from "./help.ts";
-import { printableText } from "./printable.ts";
 import { codeOf } from "./user-error.ts";
 
 const exitCodes = { failure: 1, usage: 2 };

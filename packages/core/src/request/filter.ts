@@ -1,6 +1,6 @@
 // The one public form of a filter on the log. JSON bodies, query strings and command flags all arrive here.
 import { z } from "zod";
-import { day, hour, minute, second } from "../clock.ts";
+import { parseDuration } from "../duration.ts";
 import { isId } from "../id.ts";
 import { type Status, statuses } from "../message/state.ts";
 import { dictionary, filledLine, list, reject, text } from "./fields.ts";
@@ -60,21 +60,19 @@ const tags = z.preprocess(
   dictionary(text(longestText), text(longestText), mostValues).refine((map) => Object.keys(map).length > 0, notEmpty),
 );
 
-const unitsMs: Record<string, number> = { s: second, m: minute, h: hour, d: day };
-const agoForm = /^(\d{1,9}(?:\.\d{1,9})?)([smhd])$/;
 const instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
 
 const time = z
   .string()
   .refine(
-    (value) => agoForm.test(value) || instant.safeParse(value).success,
+    (value) => parseDuration(value) !== undefined || instant.safeParse(value).success,
     "must be a time such as 2030-01-31T09:00:00Z, a day such as 2030-01-31, or how long ago, such as 30m, 2h or 7d",
   );
 
 function timeOf(value: string | undefined, now: number): number | undefined {
   if (value === undefined) return undefined;
-  const [, amount, unit = ""] = agoForm.exec(value) ?? [];
-  return amount ? now - Math.round(Number(amount) * (unitsMs[unit] as number)) : Date.parse(value);
+  const agoMs = parseDuration(value);
+  return agoMs === undefined ? Date.parse(value) : Math.max(now - agoMs, 0);
 }
 
 const words = once(filledLine(longestText));

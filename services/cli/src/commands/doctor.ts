@@ -1,9 +1,9 @@
+import { printableLine } from "@waybill/formats/printable";
 import { Command } from "commander";
 import { type ConfigOptions, configOption, findConfig } from "../config/locate.ts";
 import type { Section } from "../doctor/examine.ts";
 import { examples } from "../help.ts";
 import { type FormatOptions, formatOption, printRows } from "../output.ts";
-import { printableLine } from "../printable.ts";
 import { counted } from "../wording.ts";
 
 interface DoctorOptions extends ConfigOptions, FormatOptions {

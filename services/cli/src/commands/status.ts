@@ -1,10 +1,10 @@
+import { printableLine } from "@waybill/formats/printable";
 import type { ProviderStatus, SystemStatus } from "@waybill/store";
 import { Command } from "commander";
 import { type ConfigOptions, configOption } from "../config/locate.ts";
 import { examples } from "../help.ts";
 import { operate } from "../operator.ts";
 import { type FormatOptions, formatOption, printRows } from "../output.ts";
-import { printableLine } from "../printable.ts";
 import { ago, span } from "../wording.ts";
 
 const changesShown = 8;

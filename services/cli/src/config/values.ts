@@ -1,14 +1,9 @@
-import { day, hour, minute, second } from "@waybill/core";
+import { durationForm, parseDuration } from "@waybill/core";
 import { z } from "zod";
 
-const unitsMs: Record<string, number> = { ms: 1, s: second, m: minute, h: hour, d: day };
-const durationForm = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
 const durationRemedy = "write a number and a unit (ms, s, m, h or d), such as 30s";
 
-function toMs(text: string): number {
-  const [, amount = "", unit = ""] = durationForm.exec(text) ?? [];
-  return Math.round(Number(amount) * (unitsMs[unit] ?? Number.NaN));
-}
+const toMs = (text: string): number => parseDuration(text) ?? Number.NaN;
 
 /** A span such as `30s`, read as milliseconds. The bounds are written the same way. */
 export function duration(min: string, max: string): z.ZodType<number, string> {

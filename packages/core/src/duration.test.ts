@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { parseDuration } from "./duration.ts";
+import { toFilter } from "./request/filter.ts";
+
+test.each([
+  ["250ms", 250],
+  ["0s", 0],
+  ["30 s", 30_000],
+  ["1.5h", 5_400_000],
+  ["7d", 604_800_000],
+  ["30", undefined],
+  ["-1h", undefined],
+  ["1w", undefined],
+])("%s reads as %s", (text, ms) => {
+  expect(parseDuration(text)).toBe(ms);
+});
+
+test("a filter that reaches back further than dates do starts at the beginning", () => {
+  expect(toFilter({ since: "999999999d", until: "0s" }, 5000)).toMatchObject({ since: 0, until: 5000 });
+});
