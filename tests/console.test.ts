@@ -122,7 +122,7 @@ browserTest("suppressions are added, imported, found and exported", async (openP
   await page.getByLabel("CSV file").setInputFiles({ name: "list.csv", mimeType: "text/csv", buffer });
   await press(page, "Import");
   await shown(page).toContain("Read 3 rows: 1 added, 1 already there, 1 skipped.");
-  await listed(page, "Line").toEqual(["4"]);
+  await listed(page, "Where").toEqual(["Line 4"]);
 
   await follow(page, "Suppressions");
   await search(page, "TWO@list.example");
@@ -264,4 +264,32 @@ browserTest("in the built sandbox, a newcomer breaks a provider and watches the 
   );
   await shown(page, ".legend").toBe("postmark 3");
   await sandbox.stop();
+});
+
+browserTest("bad input is explained beside its field, and what was typed stays", async (openPage) => {
+  const page = await visit(await openPage(), "/messages?status=bounced");
+  async function expectFault(field, typed, message) {
+    await page.locator(".fault").first().waitFor();
+    expect(await field.inputValue()).toBe(typed);
+    expect(await page.locator(`#${await field.getAttribute("aria-describedby")}`).innerText()).toMatch(message);
+  }
+
+  await search(page, "status:failed");
+  await expectFault(page.getByRole("searchbox"), "status:failed", /both give the status;/);
+  await page.goto(`${system.apiUrl}/console/messages?q=Invoice&since=soon`);
+  await expectFault(page.getByLabel("From (UTC)"), "", /^Must be a time/);
+  await search(page, "Invoice");
+  expect(await page.locator(".fault").count()).toBe(0);
+
+  await follow(page, "Suppressions");
+  await page.getByText("Add or import").click();
+  await page.getByLabel("Address to block").fill("ada@");
+  await press(page, "Block");
+  await expectFault(page.getByLabel("Address to block"), "ada@", /\w/);
+
+  const file = { name: "list.csv", mimeType: "text/csv", buffer: Buffer.from("email\nada@x.org\n") };
+  await page.getByLabel("CSV file").setInputFiles(file);
+  await page.getByLabel("Address column").fill("Mail");
+  await Promise.all([page.waitForEvent("load"), press(page, "Import")]);
+  await expectFault(page.getByLabel("Address column"), "Mail", /Name the column/);
 });

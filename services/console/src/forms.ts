@@ -5,6 +5,7 @@ import type { z } from "zod";
 import type { Visit } from "./context.ts";
 import { writeCookie } from "./cookies.ts";
 import { isSameSignature } from "./session.ts";
+import { capitalized } from "./ui/parts.ts";
 
 export const formLimitBytes = 64 * 1024;
 
@@ -37,11 +38,28 @@ export const field = (c: Visit, name: string): string => textOf(c.get("form"), n
 /** A query parameter, or "" if there is none. */
 export const parameter = (c: Visit, name: string): string => storable(c.req.query(name) ?? "").trim();
 
+/** What is wrong with a form, as a sentence for each field's name. */
+export type Faults = Partial<Record<string, string>>;
+
+/** Bad input. A page with a form shows it beside the fields; elsewhere it becomes an error page. */
+export class FormError extends ProblemError {
+  readonly faults: Faults;
+
+  constructor(errors: FieldError[]) {
+    super(422, describeFaults(errors));
+    this.faults = faultsOf(errors);
+  }
+}
+
+/** `to[2]` counts as `to`. */
+export const faultsOf = (errors: FieldError[]): Faults =>
+  Object.fromEntries(errors.map(({ field, message }) => [field.split("[")[0], `${capitalized(message)}.`]));
+
 /** Checks fields against one of the API's own schemas. Those left blank count as not given. */
 export function checked<Fields>(schema: z.ZodType<Fields>, fields: Record<string, string>): Fields {
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
   const parsed = schema.safeParse(given, { reportInput: true });
-  if (!parsed.success) throw new ProblemError(422, describeFaults(fieldErrors(parsed.error.issues)));
+  if (!parsed.success) throw new FormError(fieldErrors(parsed.error.issues));
   return parsed.data;
 }
 

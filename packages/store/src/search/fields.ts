@@ -11,12 +11,18 @@ import { parseSearch } from "./parse.ts";
 import type { SuppressionFilter } from "./suppressions.ts";
 import { SearchError } from "./walk.ts";
 
+const partNames: Record<string, string> = { statuses: "status", tags: "tag", possibleDuplicate: "duplicate flag" };
+
 /** Throws a `SearchError` rather than let the search box and a field overrule each other. */
 export function toMessageFilter(fields: MessageSearchFields, now: number): MessageFilter {
   const filter: MessageFilter = { ...toFilter(fields, now), possibleDuplicate: fields.possible_duplicate };
   const typed = parseSearch(fields.q ?? "");
   const repeated = Object.keys(typed).find((part) => filter[part as keyof MessageFilter] !== undefined);
-  if (repeated) throw new SearchError("q", `also names the ${repeated}; give that in one place`);
+  if (repeated)
+    throw new SearchError(
+      "q",
+      `the search and a filter both give the ${partNames[repeated] ?? repeated}; keep one of them`,
+    );
   return { ...filter, ...typed };
 }
 

@@ -24,6 +24,7 @@ import {
 import type { Times } from "../ui/times.ts";
 import { contentOf } from "./content.ts";
 import { nextStepsOf } from "./next-steps.ts";
+import { payloadOf } from "./payload.ts";
 import { previewOf, previewPolicy } from "./preview.ts";
 import { sentenceOf } from "./sentence.ts";
 import { timelineOf } from "./timeline.ts";
@@ -99,10 +100,10 @@ export function addMessageRoutes(routes: Routes, context: ConsoleContext): void 
     const id = c.req.param("id");
     const payload = isId(id) ? await findPayload(db, Number(c.req.param("event"))) : undefined;
     if (!payload) throw gone();
-    const subtitle = html`As ${payload.provider} posted it, ${c.get("viewer").times.full(payload.received_at)}`;
+    const subtitle = html`From ${payload.provider}, ${c.get("viewer").times.full(payload.received_at)}`;
     return page(c, "Raw webhook", [
       heading("Raw webhook", subtitle, buttonLink(link(`/messages/${id}`), "Back to the message")),
-      html`<div class="card"><pre tabindex="0">${payload.body}</pre></div>`,
+      payloadOf(payload.body),
     ]);
   });
 }

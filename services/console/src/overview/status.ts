@@ -70,7 +70,7 @@ export function trafficVerdict({ paused, providers, changes }: SystemStatus, tim
   const title = html`<strong>${names}</strong> ${taking.length === 1 ? "has" : "have"} been taking traffic since ${times.brief(since)}.`;
   const isHealthy = taking.every(({ health }) => health === "up");
   if (causes.length === 0 && isHealthy)
-    return verdict("good", "normal", title, ["Mail follows your order of preference, with no failover."]);
+    return verdict("good", "normal", title, ["Mail follows your order of preference."]);
   if (isHealthy) return verdict("warn", "on standby", title, causes);
   return verdict("warn", "degraded", title, [...causes, "No healthier provider can take the mail."]);
 }

@@ -1,9 +1,16 @@
 import { type MessageFilter, messageSearchSchema, type Status } from "@waybill/core";
 import { download } from "@waybill/formats";
-import { exportMessages, type MessageRow, type Page, searchMessages, toMessageFilter } from "@waybill/store";
+import {
+  exportMessages,
+  type MessageRow,
+  type Page,
+  SearchError,
+  searchMessages,
+  toMessageFilter,
+} from "@waybill/store";
 import { html } from "hono/html";
 import type { ConsoleContext, Section, Visit } from "../context.ts";
-import { checked, parameter } from "../forms.ts";
+import { checked, type Faults, FormError, faultsOf, parameter } from "../forms.ts";
 import { messageList } from "../message/list.ts";
 import { addMessageRoutes } from "../message/routes.ts";
 import { page } from "../ui/layout.ts";
@@ -14,8 +21,10 @@ import {
   callout,
   chip,
   empty,
+  faultNote,
   heading,
   hiddenFields,
+  input,
   type Markup,
   pager,
   providerOptions,
@@ -70,28 +79,31 @@ const exportButtons = (search: Search): Content => [
   buttonLink(link("/messages", { ...search, format: "jsonl" }), "JSON Lines"),
 ];
 
-function searchForm(search: Search, context: ConsoleContext): Markup {
-  const { q, status, provider, app, since, until } = search;
+function searchForm(search: Search, context: ConsoleContext, faults: Faults = {}): Markup {
+  const { q, provider, app, until } = search;
+  // These have no field in which a bad value could be mended, so the next search leaves it out.
+  const status = faults.status ? "" : search.status;
+  const since = faults.since ? "" : search.since;
   const from = fieldTime.test(since) ? since : "";
   const byStatus = Object.entries(statusChips).map(([label, wanted]) =>
-    chip(link("/messages", { ...search, status: wanted.join() }), label, status === wanted.join()),
+    chip(link("/messages", { ...search, since, status: wanted.join() }), label, status === wanted.join()),
   );
   const byDate = Object.entries(datePresets).map(([label, ago]) =>
-    chip(link("/messages", { ...search, since: ago, until: "" }), label, since === ago && !until),
+    chip(link("/messages", { ...search, status, since: ago, until: "" }), label, since === ago && !until),
   );
   return html`<form action="${link("/messages")}" role="search" class="stack">
-    ${searchBox(q, "Search messages", "Address, subject, message id or tag:name=value")}
+    ${searchBox(q, "Search messages", "Address, subject, message id or tag:name=value", faults.q ?? faults.cursor)}
     ${hiddenFields({ status, since: !from && since })}
-    <nav class="chips" aria-label="Status">${byStatus}</nav>
+    <nav class="chips" aria-label="Status">${byStatus}</nav>${faultNote("status", faults.status)}
     <nav class="chips" aria-label="Time">${byDate}</nav>
-    <details ${(provider || app || from || until) && "open"}>
+    <details ${(provider || app || from || until || faults.since) && "open"}>
       <summary>More filters</summary>
       <div class="fields">
-        ${select("Provider", "provider", providerOptions(context), provider)}
-        <label>App <input name="app" value="${app}"></label>
-        <label>From (UTC) <input type="datetime-local" name="from" value="${from}"></label>
-        <label>Until (UTC) <input type="datetime-local" name="until" value="${until}"></label>
-        <div><button>Apply</button></div>
+        ${select("Provider", "provider", providerOptions(context), provider)}${faultNote("provider", faults.provider)}
+        ${input("App", "app", app, faults.app)}
+        ${input("From (UTC)", "from", from, faults.since, html`type="datetime-local"`)}
+        ${input("Until (UTC)", "until", until, faults.until, html`type="datetime-local"`)}
+        <div class="submit"><button>Apply</button></div>
       </div>
     </details>
   </form>`;
@@ -111,32 +123,42 @@ function nothingFound(search: Search, { next_cursor }: Page<MessageRow>, context
   );
 }
 
+async function resultsPage(c: Visit, search: Search, context: ConsoleContext): Promise<Response> {
+  const filter = filterOf(c, search);
+  const cursor = parameter(c, "cursor") || undefined;
+  const format = parameter(c, "format");
+  if (format === "csv" || format === "jsonl")
+    return download("messages", exportMessages(context.db, filter), format, context.log);
+
+  const found = await searchMessages(context.db, filter, { cursor });
+  const [only, second] = found.data;
+  if (filter.anyId && only && !second) return c.redirect(link(`/messages/${only.id}`));
+
+  const { times } = c.get("viewer");
+  return page(c, "Messages", [
+    heading("Messages", undefined, exportButtons(search)),
+    searchForm(search, context),
+    html`<div class="card">${only ? messageList(found.data, times) : nothingFound(search, found, context)}</div>`,
+    found.searched_back_to &&
+      callout("quiet", html`Searched back to ${times.full(found.searched_back_to)}. Older mail may match too.`),
+    pager("/messages", search, cursor, found.next_cursor),
+    html`<p class="hint">${retentionNote(context.retention)}</p>`,
+  ]);
+}
+
 export const messages: Section = {
   label: "Messages",
   path: "/messages",
   addRoutes(routes, context) {
     routes.get("/", async (c) => {
       const search = searchOf(c);
-      const filter = filterOf(c, search);
-      const cursor = parameter(c, "cursor") || undefined;
-      const format = parameter(c, "format");
-      if (format === "csv" || format === "jsonl")
-        return download("messages", exportMessages(context.db, filter), format, context.log);
-
-      const found = await searchMessages(context.db, filter, { cursor });
-      const [only, second] = found.data;
-      if (filter.anyId && only && !second) return c.redirect(link(`/messages/${only.id}`));
-
-      const { times } = c.get("viewer");
-      return page(c, "Messages", [
-        heading("Messages", undefined, exportButtons(search)),
-        searchForm(search, context),
-        html`<div class="card">${only ? messageList(found.data, times) : nothingFound(search, found, context)}</div>`,
-        found.searched_back_to &&
-          callout("quiet", html`Searched back to ${times.full(found.searched_back_to)}. Older mail may match too.`),
-        pager("/messages", search, cursor, found.next_cursor),
-        html`<p class="hint">${retentionNote(context.retention)}</p>`,
-      ]);
+      try {
+        return await resultsPage(c, search, context);
+      } catch (error) {
+        if (!(error instanceof FormError || error instanceof SearchError)) throw error;
+        const faults = error instanceof FormError ? error.faults : faultsOf([error]);
+        return page(c, "Messages", [heading("Messages"), searchForm(search, context, faults)], 422);
+      }
     });
     addMessageRoutes(routes, context);
   },

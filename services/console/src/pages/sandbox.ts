@@ -3,12 +3,12 @@ import { ProblemError } from "@waybill/http";
 import { asConfigured, readStatus, searchMessages } from "@waybill/store";
 import { html } from "hono/html";
 import type { ConsoleContext, SandboxSwitches, Section, Viewer, Visit } from "../context.ts";
-import { describeFaults, done, field } from "../forms.ts";
+import { done, type Faults, faultsOf, field } from "../forms.ts";
 import { messageList } from "../message/list.ts";
 import { trafficVerdict } from "../overview/status.ts";
 import { type Answer, page } from "../ui/layout.ts";
 import { link } from "../ui/links.ts";
-import { callout, card, empty, heading, hiddenFields, type Markup, postForm } from "../ui/parts.ts";
+import { callout, card, empty, heading, hiddenFields, input, type Markup, postForm } from "../ui/parts.ts";
 
 type Draft = Record<"to" | "subject" | "text", string>;
 
@@ -18,12 +18,12 @@ const sample: Draft = { to: "ada@customer.example", subject: "Your order has shi
 const commonFaults = ["down", "quota", "throttle", "hang", "drop"];
 const recentMessages = 5;
 
-function sendForm(viewer: Viewer, { to, subject, text }: Draft): Markup {
+function sendForm(viewer: Viewer, { to, subject, text }: Draft, faults: Faults): Markup {
   const fields = html`<div class="fields">
-      <label>To <input name="to" value="${to}" required></label>
-      <label>Subject <input name="subject" value="${subject}" required></label>
+      ${input("To", "to", to, faults.to, html`required`)}
+      ${input("Subject", "subject", subject, faults.subject, html`required`)}
     </div>
-    <label>Text <input name="text" value="${text}" required></label>
+    ${input("Text", "text", text, faults.text, html`required`)}
     <div class="actions">
       <button class="primary">Send</button>
       <span class="hint">Mail to bounce@, complaint@ or defer@ ends that way.</span>
@@ -58,7 +58,7 @@ async function sandboxPage(
   context: ConsoleContext,
   switches: SandboxSwitches,
   draft: Draft,
-  refusal?: string,
+  faults?: Faults,
 ): Promise<Response> {
   const viewer = c.get("viewer");
   const { db, providers } = context;
@@ -69,13 +69,13 @@ async function sandboxPage(
   const tour = `Send a mail, switch ${providers[0]?.name} to down, and send again. The providers are simulated: no mail leaves.`;
   const content = [
     heading("Sandbox", tour),
-    refusal && callout("bad", refusal),
-    html`<div class="columns">${card("Send a mail", sendForm(viewer, draft))}${card("Break a provider", faultSwitches(viewer, switches))}</div>
+    Object.entries(faults ?? {}).map(([name, fault]) => !(name in draft) && callout("bad", fault)),
+    html`<div class="columns">${card("Send a mail", sendForm(viewer, draft, faults ?? {}))}${card("Break a provider", faultSwitches(viewer, switches))}</div>
       <div id="watch" class="flow" data-source="${link("/sandbox")}" data-refresh-ms="${second}">
         ${card("Latest mail", recent)}${trafficVerdict(status, viewer.times)}
       </div>`,
   ];
-  return page(c, "Sandbox", content, refusal ? 422 : 200);
+  return page(c, "Sandbox", content, faults ? 422 : 200);
 }
 
 export const sandbox: Section = {
@@ -91,11 +91,11 @@ export const sandbox: Section = {
 
     routes.post("/send", async (c) => {
       const draft: Draft = { to: field(c, "to"), subject: field(c, "subject"), text: field(c, "text") };
-      const refuse = (why: string): Answer => sandboxPage(c, context, switches, draft, why);
+      const refuse = (faults: Faults): Answer => sandboxPage(c, context, switches, draft, faults);
       const parsed = parseSubmission({ from: "Shop <hello@shop.example>", ...draft });
-      if (!parsed.ok) return refuse(describeFaults(parsed.errors));
+      if (!parsed.ok) return refuse(faultsOf(parsed.errors));
       const acceptance = await context.accept(c.get("viewer").key, parsed.submission);
-      if (!("id" in acceptance)) return refuse(acceptance.message);
+      if (!("id" in acceptance)) return refuse({ message: acceptance.message });
       return done(c, link("/sandbox"), "Accepted. Open it under Latest mail to see its timeline.");
     });
 

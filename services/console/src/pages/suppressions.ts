@@ -14,7 +14,7 @@ import {
 } from "@waybill/store";
 import { html } from "hono/html";
 import type { ConsoleContext, Routes, Section, Viewer, Visit } from "../context.ts";
-import { actOf, checked, done, field, parameter } from "../forms.ts";
+import { actOf, checked, done, type Faults, FormError, field, parameter } from "../forms.ts";
 import { suppressionCauses } from "../message/next-steps.ts";
 import { requireAdmin } from "../sign-in.ts";
 import { confirmPage, page } from "../ui/layout.ts";
@@ -25,11 +25,13 @@ import {
   buttonLink,
   type Content,
   callout,
+  capitalized,
   card,
   chip,
   empty,
   heading,
   hiddenFields,
+  input,
   type Markup,
   pager,
   postForm,
@@ -79,11 +81,15 @@ function searchForm(search: Search): Markup {
   </form>`;
 }
 
-function changeForms(viewer: Viewer): Markup {
-  const add = html`<label>Address to block <input name="address" required></label><div><button>Block</button></div>`;
-  const upload = html`<div class="fields">
-      <label>CSV file <input type="file" name="file" accept=".csv,.tsv,.txt" required></label>
-      <label>Address column, if unclear <input name="column" placeholder="Heading or number"></label>
+/** After a refusal they hold what was typed. A browser lets no page choose a file again. */
+function changeForms(c: Visit, faults?: Faults): Markup {
+  const viewer = c.get("viewer");
+  const typed = (name: string): string => (faults ? field(c, name) : "");
+  const add = html`${input("Address to block", "address", typed("address"), faults?.address, html`required`)}
+    <div><button>Block</button></div>`;
+  const upload = html`<div class="stack">
+      ${input("CSV file", "file", "", faults?.file, html`type="file" accept=".csv,.tsv,.txt" required`)}
+      ${input("Address column, if unclear", "column", typed("column"), faults?.column, html`placeholder="Heading or number"`)}
     </div>
     <div><button>Import</button></div>`;
   return html`<div class="columns">
@@ -95,24 +101,70 @@ function changeForms(viewer: Viewer): Markup {
 function importResult({ read, added, already_there, skipped, skipped_lines }: ImportReport): Content {
   const summary = `Read ${counted(read, "row")}: ${number(added)} added, ${number(already_there)} already there, ${number(skipped)} skipped.`;
   const title = skipped > skipped_lines.length ? `The first ${skipped_lines.length} skipped rows` : "Skipped rows";
-  const rows = skipped_lines.map(({ line, cause }) => [line, quoted(cause)]);
+  const rows = skipped_lines.map(({ line, cause }) => [
+    html`<strong>Line ${line}</strong>`,
+    quoted(capitalized(cause)),
+  ]);
   return [
     heading("Import", undefined, buttonLink(listUrl, "Back to the list")),
     callout(skipped > 0 ? "warn" : "good", summary),
-    skipped > 0 && card(title, table(["Line", "Cause"], rows)),
+    skipped > 0 && card(title, table(["Where", "Cause"], rows)),
   ];
 }
 
-function addChangeRoutes(routes: Routes, { db, secret, log }: ConsoleContext): void {
+async function listPage(c: Visit, context: ConsoleContext, faults?: Faults): Promise<Response> {
+  const viewer = c.get("viewer");
+  const search = searchOf(c);
+  const cursor = parameter(c, "cursor") || undefined;
+  const { data, next_cursor } = await listSuppressions(context.db, context.secret, filterOf(search), { cursor });
+  const rows = data.map((row) => rowOf(row, viewer));
+  const nothing =
+    search.q || search.reason
+      ? empty(
+          next_cursor ? "No match so far" : "No suppression matches",
+          "An address must be whole. Its case does not matter.",
+        )
+      : empty("No address is blocked", "A hard bounce or a complaint puts an address here, until an admin lifts it.");
+  const exportButton = viewer.isAdmin && buttonLink(link("/suppressions/export", search), "Export CSV");
+  return page(
+    c,
+    "Suppressions",
+    [
+      heading("Suppressions", "No provider is asked to mail these addresses.", exportButton),
+      viewer.isAdmin &&
+        html`<details ${faults && "open"}><summary>Add or import</summary>${changeForms(c, faults)}</details>`,
+      searchForm(search),
+      html`<div class="card">${rows.length > 0 ? table(["Address", "Reason", "Source", "Since", ""], rows) : nothing}</div>`,
+      pager("/suppressions", search, cursor, next_cursor),
+    ],
+    faults ? 422 : 200,
+  );
+}
+
+function addChangeRoutes(routes: Routes, context: ConsoleContext): void {
+  const { db, secret, log } = context;
+  const refusing =
+    (change: (c: Visit) => Promise<Response>) =>
+    (c: Visit): Promise<Response> =>
+      change(c).catch((error: unknown) => {
+        if (error instanceof FormError) return listPage(c, context, error.faults);
+        if (!(error instanceof SuppressionFileError)) throw error;
+        const remedy = error.needsColumn ? "Name the column, and choose the file again." : undefined;
+        return listPage(c, context, { file: error.message, column: remedy });
+      });
+
   routes.get("/export", requireAdmin, (c) =>
     download("suppressions", exportSuppressions(db, secret, filterOf(searchOf(c))), "csv", log),
   );
 
-  routes.post("/add", async (c) => {
-    const { address } = checked(suppressSchema, { address: field(c, "address") });
-    const { added } = await suppress(db, secret, address, actOf(c));
-    return done(c, listUrl, added ? `Blocked ${address}.` : `${address} was already blocked.`);
-  });
+  routes.post(
+    "/add",
+    refusing(async (c) => {
+      const { address } = checked(suppressSchema, { address: field(c, "address") });
+      const { added } = await suppress(db, secret, address, actOf(c));
+      return done(c, listUrl, added ? `Blocked ${address}.` : `${address} was already blocked.`);
+    }),
+  );
 
   routes.get("/lift", requireAdmin, async (c) => {
     const { address } = checked(liftSchema, { address: parameter(c, "address") });
@@ -135,52 +187,23 @@ function addChangeRoutes(routes: Routes, { db, secret, log }: ConsoleContext): v
     return done(c, listUrl, lifted ? `Lifted the block on ${address}.` : `${address} was not blocked.`);
   });
 
-  routes.post("/import", async (c) => {
-    const file = c.get("form").get("file");
-    if (!file || typeof file === "string") throw new ProblemError(422, "Choose a CSV file.");
-    const options = checked(suppressionImportSchema, { column: field(c, "column") });
-    try {
+  routes.post(
+    "/import",
+    refusing(async (c) => {
+      const file = c.get("form").get("file");
+      if (!file || typeof file === "string") throw new FormError([{ field: "file", message: "choose a CSV file" }]);
+      const options = checked(suppressionImportSchema, { column: field(c, "column") });
       const report = await importSuppressions(db, secret, await readSuppressionFile(file.stream(), options), actOf(c));
       return page(c, "Import", importResult(report));
-    } catch (error) {
-      if (!(error instanceof SuppressionFileError)) throw error;
-      throw new ProblemError(
-        422,
-        `${error.message}${error.needsColumn ? " Go back and name the address column." : ""}`,
-      );
-    }
-  });
+    }),
+  );
 }
 
 export const suppressions: Section = {
   label: "Suppressions",
   path: "/suppressions",
   addRoutes(routes, context) {
-    routes.get("/", async (c) => {
-      const viewer = c.get("viewer");
-      const search = searchOf(c);
-      const cursor = parameter(c, "cursor") || undefined;
-      const { data, next_cursor } = await listSuppressions(context.db, context.secret, filterOf(search), { cursor });
-      const rows = data.map((row) => rowOf(row, viewer));
-      const nothing =
-        search.q || search.reason
-          ? empty(
-              next_cursor ? "No match so far" : "No suppression matches",
-              "An address must be whole. Its case does not matter.",
-            )
-          : empty(
-              "No address is blocked",
-              "A hard bounce or a complaint puts an address here, until an admin lifts it.",
-            );
-      const exportButton = viewer.isAdmin && buttonLink(link("/suppressions/export", search), "Export CSV");
-      return page(c, "Suppressions", [
-        heading("Suppressions", "No provider is asked to mail these addresses.", exportButton),
-        viewer.isAdmin && html`<details><summary>Add or import</summary>${changeForms(viewer)}</details>`,
-        searchForm(search),
-        html`<div class="card">${rows.length > 0 ? table(["Address", "Reason", "Source", "Since", ""], rows) : nothing}</div>`,
-        pager("/suppressions", search, cursor, next_cursor),
-      ]);
-    });
+    routes.get("/", (c) => listPage(c, context));
     addChangeRoutes(routes, context);
   },
 };

@@ -1,4 +1,3 @@
-import { STATUS_CODES } from "node:http";
 import { html } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Section, Viewer, Visit } from "../context.ts";
@@ -61,8 +60,15 @@ export function barePage(c: Visit, title: string, content: Content, status = 200
   return c.html(documentOf(title, body), status as ContentfulStatusCode);
 }
 
+const errorTitles: Record<number, string> = {
+  403: "Not allowed",
+  404: "Not found",
+  413: "Too large",
+  503: "The database is away",
+};
+
 export function errorPage(c: Visit, status: number, explanation: string): Answer {
-  const title = STATUS_CODES[status] ?? "Error";
+  const title = errorTitles[status] ?? "That did not work";
   const content = html`<h1>${title}</h1><p>${explanation}</p><p><a href="/console">Go to the overview</a></p>`;
   if (!c.get("viewer")) return barePage(c, title, content, status);
   return page(c, title, html`<div class="dialog">${content}</div>`, status);

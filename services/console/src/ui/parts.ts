@@ -64,10 +64,26 @@ export const select = (label: string, name: string, options: Record<string, stri
     ([value, text]) => html`<option value="${value}" ${value === chosen && "selected"}>${text}</option>`,
   )}</select></label>`;
 
-export const searchBox = (text: string, label: string, placeholder: string): Markup =>
-  html`<div class="search">
-    <input type="search" name="q" value="${text}" aria-label="${label}" placeholder="${placeholder}">
-    <button class="primary">Search</button>
+const markedIf = (name: string, fault?: string): Content =>
+  fault && html`aria-invalid="true" aria-describedby="${name}-fault" autofocus`;
+
+export const faultNote = (name: string, fault?: string): Content =>
+  fault && html`<p class="fault" id="${name}-fault" role="alert">${fault}</p>`;
+
+/** A labelled field, with what is wrong with it underneath. */
+export const input = (label: string, name: string, value: string, fault?: string, attributes?: Markup): Markup =>
+  html`<div>
+    <label>${label} <input name="${name}" value="${value}" ${attributes} ${markedIf(name, fault)}></label>
+    ${faultNote(name, fault)}
+  </div>`;
+
+export const searchBox = (text: string, label: string, placeholder: string, fault?: string): Markup =>
+  html`<div>
+    <div class="search">
+      <input type="search" name="q" value="${text}" aria-label="${label}" placeholder="${placeholder}" ${markedIf("q", fault)}>
+      <button class="primary">Search</button>
+    </div>
+    ${faultNote("q", fault)}
   </div>`;
 
 export const providerOptions = ({ providers }: ConsoleContext): Record<string, string> =>
