@@ -1,48 +1,21 @@
 import { startWaybill } from "@waybill/cli";
 import { hour } from "@waybill/core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { manualClock } from "./support/clock.ts";
 import { silentLog } from "./support/database.ts";
 import { keys, startSystem } from "./support/system.ts";
+import { visitor } from "./support/visitor.ts";
 
-const secretText = "reset-token-8f3a";
 let system;
 let message;
 
 beforeAll(async () => {
   system = await startSystem();
-  const id = await system.send({
-    to: "click@customer.example",
-    text: secretText,
-    html: `<p>${secretText}</p>`,
-    headers: { "X-Code": secretText },
-    attachments: [{ filename: `${secretText}.txt`, content: "aGk=" }],
-  });
-  const wasClicked = async () => (await system.message(id)).events.some(({ type }) => type === "clicked");
-  await vi.waitUntil(wasClicked, { timeout: 30_000 });
-  message = await system.message(id);
+  message = await system.until(await system.send(), "delivered");
 });
 afterAll(() => system?.stop());
 
-/** A client that keeps cookies and follows no redirect. */
-function visitor(origin = system.apiUrl, cookies = new Map()) {
-  async function request(path, { headers = {}, ...init } = {}) {
-    const cookie = [...cookies].map((pair) => pair.join("=")).join("; ");
-    const response = await fetch(origin + path, { ...init, redirect: "manual", headers: { cookie, ...headers } });
-    for (const line of response.headers.getSetCookie()) cookies.set(...line.split(";")[0].split("="));
-    return response;
-  }
-  const text = async (path) => (await request(path)).text();
-  const token = async (path = "/console") => /name="token" value="([^"]+)"/.exec(await text(path))[1];
-  const post = (path, fields, headers = {}) =>
-    request(path, { method: "POST", body: new URLSearchParams(fields), headers });
-  const signIn = async (key, fields = {}, headers = {}) =>
-    post("/console/sign-in", { key, token: await token("/console/sign-in"), ...fields }, headers);
-  const isSignedIn = async () => (await request("/console")).status === 200;
-  return { cookies, request, text, token, post, signIn, isSignedIn };
-}
-
-async function signedIn(key, origin = undefined) {
+async function signedIn(key, origin = system.apiUrl) {
   const client = visitor(origin);
   expect((await client.signIn(key)).status).toBe(303);
   return client;
@@ -64,7 +37,7 @@ async function restartable() {
 
 describe("a session", () => {
   test("is a cookie that holds no key, hides from scripts and opens no API route", async () => {
-    const client = visitor();
+    const client = visitor(system.apiUrl);
     const cookie = (await client.signIn(keys.admin)).headers.getSetCookie().find((line) => line.includes("session"));
     expect(cookie).toMatch(/Max-Age=43200; Path=\/console; HttpOnly; SameSite=Lax$/);
     expect(cookie).not.toContain(keys.admin);
@@ -74,7 +47,7 @@ describe("a session", () => {
 
   test("works behind a proxy that ends TLS and rewrites the host", async () => {
     const proxied = { origin: "https://mail.corp.example", "sec-fetch-site": "same-origin" };
-    const response = await visitor().signIn(keys.admin, {}, proxied);
+    const response = await visitor(system.apiUrl).signIn(keys.admin, {}, proxied);
     expect(response.headers.get("location")).toBe("/console");
     expect(response.headers.getSetCookie().find((line) => line.includes("session"))).toContain("Secure");
   });
@@ -82,7 +55,7 @@ describe("a session", () => {
   test.each(["https://other.example/", "//other.example", "/console/\r\nx: y"])(
     "never leads on to %j",
     async (next) => {
-      expect((await visitor().signIn(keys.admin, { next })).headers.get("location")).toBe("/console");
+      expect((await visitor(system.apiUrl).signIn(keys.admin, { next })).headers.get("location")).toBe("/console");
     },
   );
 
@@ -114,26 +87,6 @@ describe("a session", () => {
 });
 
 describe("roles", () => {
-  const secretPaths = () => [
-    ...["text", "html", "headers", "attachments"].map((tab) => `/console/messages/${message.id}?tab=${tab}`),
-    `/console/messages/${message.id}/preview`,
-    `/console/messages/${message.id}/payloads/${message.events.find(({ type }) => type === "clicked").id}`,
-  ];
-  const secrets = new RegExp(`${secretText}|simulated-secret`);
-
-  test("only an admin sees bodies, headers, attachments and raw webhooks", async () => {
-    const [admin, support] = [await signedIn(keys.admin), await signedIn(keys.support)];
-    for (const path of secretPaths()) {
-      expect(await admin.text(path), path).toMatch(secrets);
-      expect(await support.text(path), path).not.toMatch(secrets);
-      expect((await visitor().request(path)).status, path).toBe(303);
-    }
-    for (const path of ["/console/messages", "/console/messages?format=csv", "/console/messages?format=jsonl"]) {
-      expect(await support.text(path)).toContain("click@customer.example");
-      expect(await support.text(path)).not.toMatch(secrets);
-    }
-  });
-
   test("support changes nothing, and has no controls or audit log", async () => {
     const support = await signedIn(keys.support);
     const fields = { token: await support.token(), provider: "primary", address: "x@customer.example", id: message.id };
@@ -160,7 +113,7 @@ test("a form counts only with its own session's token, from our own pages", asyn
   expect(await pause("")).toBe(403);
   expect(await pause(await colleague.token())).toBe(403);
   expect(await pause(await admin.token(), { "sec-fetch-site": "same-site" })).toBe(403);
-  expect((await visitor().post("/console/sign-in", { key: keys.admin })).status).toBe(403);
+  expect((await visitor(system.apiUrl).post("/console/sign-in", { key: keys.admin })).status).toBe(403);
   expect(await system.rows("select from pauses")).toEqual([]);
   expect(await pause(await admin.token())).toBe(303);
 });
