@@ -68,6 +68,10 @@ export function postgresBackend(database: Database): Backend {
   // Each worker keeps one connection to listen on. A prompt is not worth a wait for the disk.
   const pool = database.openPool({ size: 4, parameters: { search_path: DEFAULT_SCHEMA, synchronous_commit: "off" } });
 
+  const clients = new Set<{ end(): Promise<void> }>();
+  pool.on("remove", (client) => clients.delete(client));
+  pool.on("connect", (client) => (pool.ending ? void client.end() : clients.add(client)));
+
   async function createTables(): Promise<void> {
     const client = await pool.connect();
     await runMigrations(client).finally(() => client.release());
@@ -86,6 +90,10 @@ export function postgresBackend(database: Database): Backend {
     createWorker: (topic, options) =>
       new Worker(topic, doNothing, { ...options, connection: pool }, createPostgresBackend),
     dropEvents: () => pool.query("delete from event"),
-    close: () => pool.end(),
+    async close() {
+      // BullMQ never returns the connection of a worker that was closed while it connected, so `end` may never finish.
+      void pool.end();
+      await Promise.all([...clients].map((client) => client.end()));
+    },
   };
 }

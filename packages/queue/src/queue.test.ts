@@ -161,3 +161,13 @@ describe.runIf(onRedis || onServer)("outages", () => {
     await expectWake(sender, calls);
   });
 });
+
+test("closing ends a connection that BullMQ never gave back", async () => {
+  const openPool = vi.fn(store.database.openPool);
+  const queue = await open({ database: { ...store.database, openPool }, redisUrl: undefined });
+  listen(queue);
+  await expect.poll(() => openPool).toHaveBeenCalled();
+  const kept = await openPool.mock.results[0].value.connect();
+  await queue.close();
+  await expect(kept.query("select")).rejects.toThrow("closed");
+});
