@@ -40,7 +40,7 @@ function sparedFaults({ name, type }: Account): Fault[] {
 }
 
 /** Providers retry a webhook over hours. These fit each schedule into a minute or two. */
-const retryScales: Record<string, number> = { ses: 1, postmark: 0.02 };
+const retryScales: Record<string, number> = { ses: 1, postmark: 0.02, mailgun: 0.003 };
 const usualRetryScale = 0.001;
 const snsRetryDelaysMs = [500, 1000, 2000, 4000, 8000, 8000, 8000, 16_000];
 
@@ -61,7 +61,11 @@ function accountsFor(random: Random, messages: number): RigOptions["accounts"] {
     webhookRetryScale: retryScales[account.type] ?? usualRetryScale,
     snsRetryDelaysMs,
     snsKeyBits: 1024,
-    settings: { senders: accounts.slice(0, index + 1).map(domainOf) },
+    settings: {
+      senders: accounts.slice(0, index + 1).map(domainOf),
+      // In the end the standby carries everything, which at Resend's default rate would take many minutes.
+      rate_limit: account.name === standby ? 0 : undefined,
+    },
   }));
 }
 
@@ -77,6 +81,15 @@ function postMail(rig: Rig, random: Random, total: number, tours: FaultTour[]): 
     const answer = await rig.client.sendPatiently(body, `drill-${number}`);
     return { ...order, answer: answer.status, id: answer.status === 202 ? JSON.parse(answer.body).id : undefined };
   });
+}
+
+/** What an operator does after raising a quota. Unasked, Waybill tries such a provider again only after minutes. */
+async function resumeProviders({ simulator, client, senders, adminKey }: Rig): Promise<void> {
+  const headers = { authorization: `Bearer ${adminKey}`, "content-type": "application/json" };
+  for (const { name } of simulator.accounts) {
+    const { status, body } = await client.post(senders[0]?.apiUrl ?? "", `/providers/${name}/resume`, headers, "{}");
+    if (status !== 200) throw new Error(`Resuming ${name} answered ${status}: ${body}`);
+  }
 }
 
 async function isQuiet({ simulator, postgres }: Rig): Promise<boolean> {
@@ -106,6 +119,8 @@ export function runDrill(command: string, seed: number, messages: number): Promi
       dealCrashes(rig, randomFor(seed, 3), () => tours.every((tour) => tour.faultsLeft === 0)),
       ...tours.map((tour) => tour.run()),
     ]);
+
+    await resumeProviders(rig);
 
     const troubles = tours.flatMap(({ account, missed }) =>
       missed.map((fault) => `no mail met ${fault} at ${account.name}`),
