@@ -1,10 +1,36 @@
-import { domainOf, type Letter, type Mailbox } from "@waybill/core";
+import { type Attachment, domainOf, type Letter, type Mailbox } from "@waybill/core";
 import MailComposer from "nodemailer/lib/mail-composer";
 
 const toAddress = ({ email, name = "" }: Mailbox): { name: string; address: string } => ({ name, address: email });
 
 /** The first 48 bits of a UUIDv7 are the time it was made. */
 const timeOf = (id: string): Date => new Date(Number.parseInt(id.replace("-", "").slice(0, 12), 16) || 0);
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: RFC 2045 allows 7-bit data every control character but NUL.
+const breaksSevenBit = /[^\x01-\x7f]|\r(?!\n)|^.{999}/m;
+
+/** RFC 2046 forbids encoding an attached message, so one that 7 bits cannot carry goes as a plain file. */
+function encodingOf(
+  type: string,
+  content: Buffer,
+): { contentType: string; contentTransferEncoding: "7bit" | "base64" } {
+  // RFC 6532 lifts the ban for message/global.
+  if (!/^message\/(?!global)/i.test(type)) return { contentType: type, contentTransferEncoding: "base64" };
+  return breaksSevenBit.test(content.toString("latin1"))
+    ? { contentType: "application/octet-stream", contentTransferEncoding: "base64" }
+    : { contentType: type, contentTransferEncoding: "7bit" };
+}
+
+function toPart({ filename, content, content_type, content_id }: Attachment): object {
+  const bytes = Buffer.from(content, "base64");
+  return {
+    filename,
+    content: bytes,
+    cid: content_id,
+    contentDisposition: content_id ? "inline" : "attachment",
+    ...encodingOf(content_type, bytes),
+  };
+}
 
 /** The letter as a whole 7-bit MIME message, without its Bcc. The same arguments always give the same bytes. */
 export function composeMime({ id, attempt, mail }: Letter, date = timeOf(id)): Promise<Buffer> {
@@ -18,14 +44,7 @@ export function composeMime({ id, attempt, mail }: Letter, date = timeOf(id)): P
     text: mail.text,
     html: mail.html,
     headers: Object.entries(mail.headers).map(([key, value]) => ({ key, value })),
-    attachments: mail.attachments.map((attachment) => ({
-      filename: attachment.filename,
-      content: Buffer.from(attachment.content, "base64"),
-      contentType: attachment.content_type,
-      cid: attachment.content_id,
-      contentDisposition: attachment.content_id ? "inline" : "attachment",
-      contentTransferEncoding: "base64",
-    })),
+    attachments: mail.attachments.map(toPart),
     messageId: ownMessageId ?? `<${id}.${attempt}@${domainOf(mail.from.email)}>`,
     date,
     baseBoundary: id,
