@@ -3,10 +3,17 @@ import libmime from "libmime";
 import addressparser from "nodemailer/lib/addressparser";
 import { allOf, type Headers } from "./headers.ts";
 
+const encodedWord = /=\?[^?\s]+\?[bq]\?[^?\s]*\?=/gi;
+
+/** Python's `MIMEText` encodes a whole header, addresses included, when one name in it is not ASCII. */
+const withPlainAddresses = (value: string): string =>
+  value.replace(encodedWord, "").trim() ? value : libmime.decodeWords(value);
+
 /** Unchecked. Names are decoded only after the split, so that a comma in one cannot start another address. */
 export const mailboxesIn = (headers: Headers, name: string): Mailbox[] =>
   allOf(headers, name)
-    .flatMap((value) => addressparser(value, { flatten: true }))
+    .flatMap((value) => addressparser(withPlainAddresses(value), { flatten: true }))
+    .filter(({ address, name }) => address || name)
     .map(({ address, name }) => ({ email: address, name: libmime.decodeWords(name) }));
 
 /**

@@ -16,6 +16,11 @@ export interface Bodies {
 const isReadable = ({ node }: Part): boolean =>
   ["text/plain", "text/html"].includes(typeOf(node)) && node.disposition !== "attachment" && !node.filename;
 
+const whiteSpace = new Set(Buffer.from(" \t\r\n"));
+
+/** Apps add one to stand for "no text". Taken for the body, it would make a file of the HTML after it. */
+const isBlank = (part: Part): boolean => isReadable(part) && part.content.every((byte) => whiteSpace.has(byte));
+
 function outermostAlternative(node: MimeNode): object | undefined {
   let found: object | undefined;
   for (let parent = node.parentNode; parent; parent = parent.parentNode) {
@@ -24,8 +29,8 @@ function outermostAlternative(node: MimeNode): object | undefined {
   return found;
 }
 
-/** Many clients call UTF-8 text ASCII, or name no charset. */
-const readAsUtf8 = /^(?:(?:us-)?ascii|utf-?8)$/i;
+/** Many clients call UTF-8 text ASCII, or name no charset. ANSI_X3.4-1968 is what cron and mailx call ASCII. */
+const readAsUtf8 = /^(?:(?:us-)?ascii|ansi_x3\.4-1968|utf-?8)$/i;
 
 function decodeCharset({ node, content }: Part): string {
   const field = node.contentType === "text/html" ? "html" : "text";
@@ -47,7 +52,7 @@ function textOf(part: Part): string {
  * type. Any other text is a file, since as a second body it would be hidden from those who read the first.
  */
 export function readBodies(parts: Part[]): Bodies {
-  const leaves = parts.filter((part) => !part.node.multipart && (part.content.length > 0 || !isReadable(part)));
+  const leaves = parts.filter((part) => !part.node.multipart && !isBlank(part));
   const readable = leaves.filter(isReadable);
   const first = readable[0]?.node;
   const alternative = first && outermostAlternative(first);

@@ -39,8 +39,11 @@ export async function splitParts(message: Buffer): Promise<Part[]> {
     );
   });
 
+  const parents = new Set<unknown>(found.map(({ node }) => node.parentNode));
   const parts: Part[] = [];
   for (const { node, chunks } of found) {
+    // All that it holds would count as a preamble, and be lost.
+    if (node.multipart && !parents.has(node)) throw invalid("Content-Type", "must name the boundary between its parts");
     if (!knownEncodings.has(node.encoding || "")) {
       throw invalid("Content-Transfer-Encoding", "must be 7bit, 8bit, binary, base64 or quoted-printable");
     }

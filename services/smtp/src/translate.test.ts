@@ -43,8 +43,50 @@ describe("recipients", () => {
   });
 });
 
+describe("ordinary mail that bends the rules", () => {
+  test("address headers that Python encoded whole keep their senders, recipients and names", async () => {
+    const lines = [
+      "From: =?utf-8?q?M=C3=BCller_=3Cshop=40shop=2Eexample=3E?=",
+      "To: =?utf-8?q?J=C3=BCrgen_=3Cada=40customer=2Eexample=3E=2C_bob=40customer?=",
+      " =?utf-8?q?=2Eexample?=",
+    ];
+    expect((await read([...lines, "", "x"], [ada, bob, cy])).submission.mail).toMatchObject({
+      from: { email: "shop@shop.example", name: "Müller" },
+      to: [{ email: ada, name: "Jürgen" }, { email: bob }],
+      bcc: [{ email: cy }],
+    });
+  });
+
+  test("an empty Reply-To names nobody", async () => {
+    expect((await mailOf(["Reply-To: <>", "", "x"])).reply_to).toEqual([]);
+  });
+
+  test.each([
+    [[], "(no subject)"],
+    [["Subject: "], "(no subject)"],
+    [["Subject: =?utf-8?q?Order_7=0A?="], "Order 7"],
+  ])("the headers %j give the subject %s", async (lines, subject) => {
+    expect((await read([start[0], ...lines, "", "x"])).submission.mail.subject).toBe(subject);
+  });
+
+  test.each([
+    ["a subject", ["", ""], []],
+    ["a scan", multipart("mixed", ["Content-Type: application/pdf; name=scan.pdf", "", "x"]), ["scan.pdf"]],
+    ["an invitation", ["Content-Type: text/calendar; method=REQUEST", "", "x"], ["invite.ics"]],
+  ])("mail with only %s is taken", async (_name, lines, filenames) => {
+    const { text, attachments } = await mailOf(lines);
+    expect([text, attachments.map(({ filename }) => filename)]).toEqual(["(no text)", filenames]);
+  });
+
+  test("blank text does not make a file of the HTML after it", async () => {
+    const mail = await mailOf(multipart("mixed", plain(" \r\n"), html("<p>Hi</p>")));
+    expect([mail.text, mail.html, mail.attachments]).toEqual([undefined, "<p>Hi</p>", []]);
+  });
+});
+
 describe("bodies", () => {
   test.each([
+    ["ANSI_X3.4-1968", "Gr\xc3\xbc\xc3\x9fe", "Grüße"],
     ["iso-8859-1", "Gr\xfc\xdfe", "Grüße"],
     ["windows-1252", "\x80 \x93a\x94", "€ “a”"],
     ["koi8-r", "\xf0\xd2\xc9\xd7\xc5\xd4", "Привет"],
@@ -203,11 +245,17 @@ test.each([
   [/^Content-Type: S\/MIME/, [...start, "Content-Type: application/pkcs7-mime", "", "x"]],
   [/^text: has an unknown charset/, [...start, "Content-Type: text/plain; charset=klingon", "", "x"]],
   [/^text: is not valid UTF-8/, [...start, "", "\xfc"]],
-  [/^text: is required/, [...start, "Content-Type: application/pdf", "", "x"]],
+  [/^Content-Type: must name the boundary/, [...start, "Content-Type: multipart/mixed; boundary=a", "", "Text"]],
+  [/^Content-Type: must name the boundary/, [...start, "Content-Type: multipart/mixed", "", "Text"]],
+  [
+    /^Content-Type: must name the boundary/,
+    [...start, ...multipart("mixed", plain("x"), ["Content-Type: multipart/related; boundary=a", "", "--b", "", "y"])],
+  ],
+  [/^From: must be an address/, ["From: root (Cron Daemon)", "", "x"]],
   [/^Content-Transfer-Encoding: /, [...start, "Content-Transfer-Encoding: x-uuencode", "", "x"]],
   [/^message: must have at most 300 parts/, [...start, ...multipart("mixed", ...Array(400).fill(plain("x")))]],
   [/^headers: /, [...start, "a secret with no empty line before it"]],
-  [/^From: is required; Subject: is required/, ["To: a@b.example", "", "x"]],
+  [/^From: is required$/, ["To: a@b.example", "", "x"]],
   [/^From: must be one address/, [...start, "From: eve@other.example", "", "x"]],
   [/^Subject: must be given once/, [...start, "Subject: Other", "", "x"]],
   [/^Subject: must be ASCII/, [start[0], "Subject: \xfc", "", "x"]],

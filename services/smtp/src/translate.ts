@@ -19,9 +19,14 @@ const headerNames = new Map<string, string>(
 
 /** Names the header that the client wrote, where the error names a field of `POST /send`. */
 export const inMailTerms = ({ field, message }: FieldError): FieldError => ({
-  field: field.replace(/^[\w-]+/, (name) => headerNames.get(name) ?? name),
+  field: field
+    .replace(/^(from|(?:to|cc|reply_to)\[\d+\])\.(?:name|email)$/, "$1")
+    .replace(/^[\w-]+/, (name) => headerNames.get(name) ?? name),
   message,
 });
+
+/** Mail needs neither a subject nor a body, but providers insist on both. Not blank, which one might read as missing. */
+const standIns = { subject: "(no subject)", text: "(no text)" };
 
 /** As one file among others, a PKCS #7 object keeps its bytes and so stays valid. */
 const isSealed = ({ node }: Part): boolean =>
@@ -54,8 +59,9 @@ export async function translate(message: Buffer, envelope: string[]): Promise<Tr
     from,
     ...placeRecipients(envelope, headers),
     reply_to: mailboxesIn(headers, "reply-to"),
-    subject: oneOf(headers, "Subject"),
-    text,
+    // A subject made from a template often ends in an encoded line break.
+    subject: oneOf(headers, "Subject")?.trim() || standIns.subject,
+    text: text || html ? text : standIns.text,
     html,
     headers: { ...passedOn(headers), ...(keepsMessageId && messageId && { "Message-ID": messageId }) },
     attachments: readAttachments(files, html),
