@@ -8,10 +8,23 @@ import { tooLong } from "./text.ts";
 
 const maxLabelLength = sendLimits.attachmentLabelLength;
 
+const decoded = Buffer.alloc(12 * 1024);
+const blockLength = (decoded.length / 3) * 4;
+
+/** The text from its first block that is not all base64 digits. A round trip is several times faster than a pattern. */
+function afterWholeBlocks(text: string): string {
+  for (let start = 0; ; start += blockLength) {
+    const block = text.slice(start, start + blockLength);
+    const isWhole = decoded.write(block, "base64") === decoded.length && decoded.toString("base64") === block;
+    if (!isWhole) return text.slice(start);
+  }
+}
+
 /** The text as padded base64, if it is base64. */
 function asPaddedBase64(text: string): string | undefined {
-  const end = text.search(/[^A-Za-z0-9+/]/);
-  if (end !== -1) return text.length % 4 === 0 && ["=", "=="].includes(text.slice(end)) ? text : undefined;
+  const rest = afterWholeBlocks(text);
+  const end = rest.search(/[^A-Za-z0-9+/]/);
+  if (end !== -1) return text.length % 4 === 0 && ["=", "=="].includes(rest.slice(end)) ? text : undefined;
   // Without padding, it must end as an encoder ends it. Most cut-off files and plain words do not.
   const ending = text.slice(text.length - (text.length % 4));
   const padded = Buffer.from(ending, "base64").toString("base64");

@@ -150,6 +150,12 @@ describe("a bad request", () => {
     ...inHeaders,
     ...inBodies,
     ...brokenBase64.map((content) => ["attachments[0].content", file({ content })]),
+    ...["-", "_", "=", " ", "é", "Ł"].flatMap((bad) =>
+      [0, 16_383, 20_000, 65_000].map((at) => [
+        "attachments[0].content",
+        file({ content: `${"A".repeat(at)}${bad}`.padEnd(65_536, "A") }),
+      ]),
+    ),
     ...reserved.map((name) => [`headers.${name}`, { headers: { [name]: "SECRET" } }]),
     ["from", { from: undefined }],
     ["from", { from: ["a@example.org"] }],
