@@ -2,6 +2,7 @@ export * from "./address.ts";
 export * from "./clock.ts";
 export * from "./duration.ts";
 export * from "./duty.ts";
+export * from "./encode-mail.ts";
 export * from "./events.ts";
 export * from "./group-commit.ts";
 export * from "./id.ts";

@@ -43,6 +43,8 @@ export function readStream(stream: Readable, { limitBytes, declaredBytes = 0, af
 
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
+    /** A large body of known size is gathered here instead, so that it is never in memory twice. */
+    let whole: Buffer | undefined;
     let receivedBytes = 0;
     let isLarge = false;
     let timer: NodeJS.Timeout | undefined;
@@ -51,6 +53,7 @@ export function readStream(stream: Readable, { limitBytes, declaredBytes = 0, af
       clearTimeout(timer);
       stream.off("data", onData).off("end", onEnd).off("close", onClose);
       chunks.length = 0;
+      whole = undefined;
     }
 
     function fail(error: ProblemError): void {
@@ -59,14 +62,15 @@ export function readStream(stream: Readable, { limitBytes, declaredBytes = 0, af
     }
 
     function onData(chunk: Buffer): void {
+      if (whole) chunk.copy(whole, receivedBytes);
+      else chunks.push(chunk);
       receivedBytes += chunk.length;
-      chunks.push(chunk);
       if (receivedBytes > limitBytes) fail(tooLarge(limitBytes));
       else if (receivedBytes > smallBodyBytes && !isLarge) waitForTurn(limitBytes);
     }
 
     function onEnd(): void {
-      resolve(Buffer.concat(chunks, receivedBytes));
+      resolve(whole?.subarray(0, receivedBytes) ?? Buffer.concat(chunks, receivedBytes));
       stopReading();
     }
 
@@ -81,6 +85,7 @@ export function readStream(stream: Readable, { limitBytes, declaredBytes = 0, af
       timer = setTimeout(() => fail(tooBusy()), longestWaitMs);
       const giveBack = largeBodies.claim(bytes, () => {
         clearTimeout(timer);
+        if (declaredBytes > smallBodyBytes) whole = Buffer.allocUnsafe(declaredBytes);
         watchPace();
         stream.resume();
       });

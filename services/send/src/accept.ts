@@ -4,6 +4,7 @@ import {
   describeError,
   domainOf,
   encodeLine,
+  encodeMail,
   explainUnfit,
   groupCommit,
   type Key,
@@ -46,7 +47,7 @@ type Vetted = { body: Buffer } & (
 /** The message as it would be stored, or why it may not be. */
 export function vet(providers: Provider[], key: Key, submission: Submission, now: number): Vetted {
   const { mail, sendAt } = submission;
-  const body = Buffer.from(JSON.stringify(mail));
+  const body = encodeMail(mail);
   const domain = domainOf(mail.from.email);
   if (key.senders && !key.senders.includes(domain)) {
     return { body, refusal: { kind: "forbidden", field: "from", message: `this key may not send from ${domain}` } };

@@ -5,7 +5,7 @@ const mostPerLine = 500;
 /** Bounds the mail that one process holds in memory. Large mail has its own share, so it never crowds out small. */
 export class Allowance {
   readonly #small = { limitBytes: 64 * largeBytes, usedBytes: 0 };
-  readonly #large = { limitBytes: 32 * largeBytes, usedBytes: 0 };
+  readonly #large = { limitBytes: 20 * largeBytes, usedBytes: 0 };
 
   /** How many messages to read from each line, given the room that providers have for them. */
   ration(lines: { text: string; line: Line; room: number }[]): Map<string, number> {

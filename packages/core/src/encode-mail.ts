@@ -1,0 +1,18 @@
+import { randomUUID } from "node:crypto";
+import type { Mail } from "./mail.ts";
+
+/**
+ * The bytes of the mail's JSON. Files are base64, which needs no escaping, so they are copied in once: `JSON.stringify`
+ * would go through them a character at a time and leave two more copies behind.
+ */
+export function encodeMail(mail: Mail): Buffer {
+  if (mail.attachments.length === 0) return Buffer.from(JSON.stringify(mail));
+
+  const gap = randomUUID();
+  const outline = JSON.stringify({ ...mail, attachments: mail.attachments.map((file) => ({ ...file, content: gap })) });
+  const pieces = outline.split(gap).flatMap((text, index) => [text, mail.attachments[index]?.content ?? ""]);
+  const body = Buffer.allocUnsafe(pieces.reduce((bytes, piece) => bytes + Buffer.byteLength(piece), 0));
+  let offset = 0;
+  for (const piece of pieces) offset += body.write(piece, offset);
+  return body;
+}
