@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { checkConfig } from "@waybill/cli";
+import { sql } from "kysely";
 import { createTransport } from "nodemailer";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { loopbackCertificate } from "./support/certificate.ts";
@@ -193,6 +194,23 @@ test("hidden recipients get a message each, once, only where the providers need 
   );
   const copies = await Promise.all(rows.map(({ id }) => copyOf(id)));
   expect(copies.map(({ recipients }) => recipients).sort()).toEqual([[ada], [bob]]);
+});
+
+test("a failure among the hidden recipients' messages stores none, so a resend doubles none", async () => {
+  const hidden = { from: "hello@resend.example", to: undefined, bcc: [ada, "last@customer.example"], subject: "Split" };
+  const stored = () => system.rows("select from outbound_messages where subject = 'Split'");
+  await sql`alter table message_recipients add constraint no_last check (address not like 'last@%')`.execute(system.db);
+  await expect(mail(hidden)).rejects.toMatchObject({ responseCode: 451 });
+  expect(await stored()).toHaveLength(0);
+  await sql`alter table message_recipients drop constraint no_last`.execute(system.db);
+  await mail(hidden);
+  expect(await stored()).toHaveLength(2);
+});
+
+test("the hidden recipients' messages together must fit the size limit", async () => {
+  const bcc = Array.from({ length: 50 }, (_, index) => `r${index}@customer.example`);
+  const large = { from: "hello@resend.example", to: undefined, bcc, text: "A line\n".repeat(125_000) };
+  await expect(mail(large)).rejects.toThrow(/552 To: is needed, or else at most 41 recipients/);
 });
 
 test.each([

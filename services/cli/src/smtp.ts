@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { createSecureContext } from "node:tls";
 import type { Listener } from "@waybill/http";
-import type { Accept } from "@waybill/send";
+import { type Accept, createAcceptAll } from "@waybill/send";
 import { type Certificate, startSmtp } from "@waybill/smtp";
 import type { SmtpSettings } from "./config/smtp.ts";
 import { explainListenFailure } from "./listen-failure.ts";
@@ -33,9 +33,10 @@ type SendingContext = Context & { accept: Accept };
 
 async function listenForSmtp(context: SendingContext, { listen, tls }: SmtpSettings): Promise<Listener> {
   const certificate = tls && (await loadCertificate(tls));
-  return startSmtp(context, listen, certificate).catch((error: unknown) => {
+  const smtpContext = { ...context, acceptAll: createAcceptAll(context) };
+  return startSmtp(smtpContext, listen, certificate).catch((error: unknown) => {
     // SMTP is an extra in the sandbox, which prints the port that it got.
-    if (context.sandbox && codeOf(error) === "EADDRINUSE") return startSmtp(context, { ...listen, port: 0 });
+    if (context.sandbox && codeOf(error) === "EADDRINUSE") return startSmtp(smtpContext, { ...listen, port: 0 });
     return explainListenFailure(error, "smtp.listen", listen);
   });
 }

@@ -8,6 +8,7 @@ import { discreetProviders } from "./erased/answers.ts";
 import { startRetention } from "./retention.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
+export { type AcceptAll, createAcceptAll } from "./accept-all.ts";
 export { faultInIdempotencyKey } from "./api/idempotency-key.ts";
 export { readQuery } from "./api/read-query.ts";
 export { noFields, readRequest } from "./api/read-request.ts";

@@ -1,13 +1,13 @@
-import { hash } from "node:crypto";
 import type { Readable } from "node:stream";
-import { type Key, type Provider, sendLimits, unfitProviders } from "@waybill/core";
+import { type Key, type Mail, type Provider, sendLimits, unfitProviders } from "@waybill/core";
 import { ProblemError, readStream } from "@waybill/http";
-import type { Accept, Acceptance } from "@waybill/send";
+import type { Accept, AcceptAll, Acceptance } from "@waybill/send";
 import { Refusal } from "./refusal.ts";
 import { inMailTerms, type Translation, translate } from "./translate.ts";
 
 export interface SubmitContext {
   accept: Accept;
+  acceptAll: AcceptAll;
   providers: Provider[];
 }
 
@@ -20,19 +20,9 @@ function explainUnread(error: unknown): never {
   throw new Refusal(451, "The message arrived too slowly, or not whole. Try again.");
 }
 
-/** Mail to hidden recipients alone has no To. Where no provider takes that, each gets a message of their own. */
-function splitIfNeeded(whole: Translation, providers: Provider[]): Translation[] {
-  const { submission, idempotencyKey } = whole;
-  const { mail } = submission;
-  if (mail.to.length > 0 || unfitProviders(providers, mail).size < providers.length) return [whole];
-  return mail.bcc.map((recipient, index) => ({
-    submission: { ...submission, mail: { ...mail, to: [recipient], bcc: [] } },
-    idempotencyKey:
-      idempotencyKey && index > 0
-        ? `smtp-${hash("sha256", `${index} ${idempotencyKey}`, "base64url")}`
-        : idempotencyKey,
-  }));
-}
+/** Mail to hidden recipients alone has no To, which some providers insist on. */
+const needsSplitting = (mail: Mail, providers: Provider[]): boolean =>
+  mail.to.length === 0 && unfitProviders(providers, mail).size === providers.length;
 
 function idOf(acceptance: Acceptance): string {
   if (acceptance.kind === "accepted") return acceptance.id;
@@ -43,18 +33,30 @@ function idOf(acceptance: Acceptance): string {
   throw new Refusal(acceptance.kind === "forbidden" ? 550 : 554, `${field}: ${message}`);
 }
 
+/** Gives the ids. A reply covers every recipient, so the messages of a split mail share one commit. */
+async function commit(context: SubmitContext, key: Key, whole: Translation, bytes: number): Promise<string[]> {
+  const { submission, idempotencyKey } = whole;
+  const { mail } = submission;
+  if (!needsSplitting(mail, context.providers)) return [idOf(await context.accept(key, submission, idempotencyKey))];
+
+  const maxCopies = Math.floor(maxMessageBytes / bytes);
+  if (mail.bcc.length > maxCopies) {
+    throw new Refusal(552, `To: is needed, or else at most ${maxCopies} recipients, as each gets a copy of this size`);
+  }
+  const members = mail.bcc.map((recipient) => ({
+    submission: { ...submission, mail: { ...mail, to: [recipient], bcc: [] } },
+  }));
+  const acceptance = await context.acceptAll(key, members, { strict: true, idempotencyKey });
+  return (acceptance.kind === "answered" ? acceptance.results : [acceptance]).map(idOf);
+}
+
 /** Reads a message and commits it. Gives the text of the 250, or throws a `Refusal`. */
 export async function submit(context: SubmitContext, key: Key, envelope: string[], data: Readable): Promise<string> {
   const afterAnswer: (() => void)[] = [];
   try {
     // A client's SIZE is only an estimate, so it does not decide how much of the allowance a message takes.
-    const whole = await readStream(data, { limitBytes: maxMessageBytes, afterAnswer })
-      .catch(explainUnread)
-      .then((message) => translate(message, envelope));
-    const ids: string[] = [];
-    for (const { submission, idempotencyKey } of splitIfNeeded(whole, context.providers)) {
-      ids.push(idOf(await context.accept(key, submission, idempotencyKey)));
-    }
+    const message = await readStream(data, { limitBytes: maxMessageBytes, afterAnswer }).catch(explainUnread);
+    const ids = await commit(context, key, await translate(message, envelope), message.length);
     return `OK: queued as ${ids[0]}${ids.length > 1 ? ` and ${ids.length - 1} more` : ""}`;
   } finally {
     for (const callback of afterAnswer) callback();
