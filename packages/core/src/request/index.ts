@@ -1,6 +1,7 @@
 export { attachmentSchema } from "./attachments.ts";
 export * from "./decisions.ts";
 export * from "./field-errors.ts";
+export { list, reject } from "./fields.ts";
 export * from "./filter.ts";
 export { faultInHeaderName } from "./headers.ts";
 export * from "./limits.ts";

@@ -1,10 +1,8 @@
-import { type FieldError, sendLimits } from "@waybill/core";
+import { type FieldError, list, reject, sendLimits } from "@waybill/core";
 import { z } from "zod";
 import {
   defaultFilename,
-  fail,
   fields,
-  listOf,
   mapOf,
   noTemplates,
   type Pairs,
@@ -30,10 +28,10 @@ const attachment = inAnyCase({
   Disposition: z.string().optional(),
 }).transform(({ Name, Content, ContentType, ContentID, ContentLength, Disposition }, context) => {
   if (ContentLength && ![Content.length, Buffer.from(Content, "base64").length].includes(ContentLength)) {
-    fail(context, "must be the length of Content", "ContentLength");
+    reject(context, "must be the length of Content", "ContentLength");
   }
   if (Disposition && Disposition.toLowerCase() !== (ContentID ? "inline" : "attachment")) {
-    fail(context, "must be inline for a file with a ContentID, and attachment for any other", "Disposition");
+    reject(context, "must be inline for a file with a ContentID, and attachment for any other", "Disposition");
   }
   return {
     filename: Name ?? defaultFilename(ContentType),
@@ -79,8 +77,8 @@ const schema = inAnyCase({
   Subject: passedOn,
   HtmlBody: passedOn,
   TextBody: passedOn,
-  Headers: listOf(inAnyCase({ Name: z.string(), Value: passedOn }), sendLimits.headers).optional(),
-  Attachments: listOf(attachment, sendLimits.attachments).optional(),
+  Headers: list(inAnyCase({ Name: z.string(), Value: passedOn }), sendLimits.headers).optional(),
+  Attachments: list(attachment, sendLimits.attachments).optional(),
   Tag: passedOn,
   Metadata: mapOf(sendLimits.tags).optional(),
 }).transform((email, context) => {

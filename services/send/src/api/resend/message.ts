@@ -1,12 +1,10 @@
-import { sendLimits } from "@waybill/core";
+import { list, reject, sendLimits } from "@waybill/core";
 import { z } from "zod";
 import { isObject } from "../turns.ts";
 import { isByte } from "../vendor/byte-lists.ts";
 import {
   defaultFilename,
-  fail,
   fields,
-  listOf,
   mapOf,
   noTemplates,
   type Pairs,
@@ -22,7 +20,7 @@ const content = z.unknown().transform((given, context) => {
   if (typeof given === "string") return given;
   const bytes = isObject(given) && given.type === "Buffer" ? given.data : given;
   if (Array.isArray(bytes) && bytes.every(isByte)) return Buffer.from(bytes).toString("base64");
-  return fail(context, "must be base64 or a list of bytes");
+  return reject(context, "must be base64 or a list of bytes");
 });
 
 const attachment = fields({
@@ -34,7 +32,7 @@ const attachment = fields({
   inline_content_id: passedOn,
 }).transform(({ content, filename, content_type, content_id, inline_content_id }, context) => {
   if (content_id && inline_content_id && content_id !== inline_content_id) {
-    fail(context, "must not differ from content_id", "inline_content_id");
+    reject(context, "must not differ from content_id", "inline_content_id");
   }
   return {
     filename: filename || defaultFilename(content_type),
@@ -45,7 +43,7 @@ const attachment = fields({
 });
 
 const addresses = z
-  .union([z.string(), listOf(z.string(), sendLimits.recipients)], { error: "must be an address or a list of them" })
+  .union([z.string(), list(z.string(), sendLimits.recipients)], { error: "must be an address or a list of them" })
   .optional();
 
 const textsOf = (field: string, given: string | string[] = []): AddressText[] =>
@@ -63,8 +61,8 @@ const schema = fields({
   html: passedOn,
   text: passedOn,
   headers: mapOf(sendLimits.headers).optional(),
-  attachments: listOf(attachment, sendLimits.attachments).optional(),
-  tags: listOf(fields({ name: z.string(), value: passedOn }), sendLimits.tags).optional(),
+  attachments: list(attachment, sendLimits.attachments).optional(),
+  tags: list(fields({ name: z.string(), value: passedOn }), sendLimits.tags).optional(),
   scheduled_at: z
     .string()
     .regex(
