@@ -155,17 +155,18 @@ with smtplib.SMTP("127.0.0.1", ${new URL(smtpUrl).port}, local_hostname="app") a
   );
 });
 
-test("a resend is one mail, but the same Message-ID with another envelope, content or key is another", async () => {
-  const first = { messageId: "<once@shop.example>", bcc: [bob, cy] };
+test("a resend is one mail, but the same Message-ID with another envelope, content, date or key is another", async () => {
+  const first = { messageId: "<once@shop.example>", date: new Date(0), bcc: [bob, cy] };
   const id = await send(first);
   expect(await send({ ...first, bcc: [cy, bob] })).toBe(id);
   const others = [
     await send({ ...first, envelope: { from: "hello@ses.example", to: bob } }),
     await send({ ...first, text: "Changed" }),
     await send({ ...first, messageId: "<twice@shop.example>" }),
+    await send({ ...first, date: new Date(60_000) }),
     await send(first, { pass: keys.admin }),
   ];
-  expect(new Set([id, ...others]).size).toBe(5);
+  expect(new Set([id, ...others]).size).toBe(6);
   await copyOf(id);
 });
 
@@ -183,7 +184,13 @@ test("a Message-ID is kept on request, by a provider that can", async () => {
 });
 
 test("hidden recipients get a message each, once, only where the providers need a To", async () => {
-  const hidden = { to: undefined, bcc: [ada, bob], subject: "Hidden", messageId: "<hidden@shop.example>" };
+  const hidden = {
+    to: undefined,
+    bcc: [ada, bob],
+    subject: "Hidden",
+    messageId: "<hidden@shop.example>",
+    date: new Date(0),
+  };
   expect((await copyOf(await send(hidden))).recipients).toEqual([ada, bob]);
 
   const viaResend = { ...hidden, from: "hello@resend.example" };

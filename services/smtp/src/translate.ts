@@ -3,7 +3,7 @@ import { type FieldError, parseSubmission, type Submission } from "@waybill/core
 import { mailboxesIn, placeRecipients } from "./addresses.ts";
 import { readAttachments } from "./attachments.ts";
 import { readBodies } from "./bodies.ts";
-import { oneOf, passedOn, readHeaders } from "./headers.ts";
+import { allOf, oneOf, passedOn, readHeaders } from "./headers.ts";
 import { optionHeaders, readOptions } from "./options.ts";
 import { type Part, splitParts } from "./parts.ts";
 import { invalid, invalidFields } from "./refusal.ts";
@@ -36,10 +36,11 @@ const isSealed = ({ node }: Part): boolean =>
 
 /**
  * A client that lost our 250 sends the same bytes again. The key covers content and envelope as well as the
- * Message-ID, because a list mailer sends one Message-ID to many envelopes.
+ * Message-ID, because a list mailer sends one Message-ID to many envelopes, and the Date, because some devices put
+ * one Message-ID on every alert.
  */
-const keyForResends = (messageId: string, submission: Submission): string =>
-  `smtp-${hash("sha256", JSON.stringify([messageId, submission]), "base64url")}`;
+const keyForResends = (messageId: string, dates: string[], submission: Submission): string =>
+  `smtp-${hash("sha256", JSON.stringify([messageId, dates, submission]), "base64url")}`;
 
 /** A MIME message and its envelope's recipients as a checked request to send. Throws a `Refusal`. */
 export async function translate(message: Buffer, envelope: string[]): Promise<Translation> {
@@ -68,5 +69,8 @@ export async function translate(message: Buffer, envelope: string[]): Promise<Tr
   });
   if (!parsed.ok) throw invalidFields(parsed.errors.map(inMailTerms));
   const { submission } = parsed;
-  return { submission, idempotencyKey: idempotencyKey ?? (messageId && keyForResends(messageId, submission)) };
+  return {
+    submission,
+    idempotencyKey: idempotencyKey ?? (messageId && keyForResends(messageId, allOf(headers, "Date"), submission)),
+  };
 }

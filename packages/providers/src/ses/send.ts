@@ -19,7 +19,11 @@ function fitsSimple(mail: Mail): boolean {
     [mail.from, ...mail.reply_to, ...recipientsOf(mail)].every((mailbox) => formatAscii(mailbox).length <= 320) &&
     mail.attachments.every(
       ({ filename, content_type, content_id = "" }) =>
-        filename.length <= 255 && content_type.length <= 78 && content_id.length <= 78,
+        // Simple content would encode an attached message in base64, which RFC 2046 forbids.
+        !/^message\//i.test(content_type) &&
+        filename.length <= 255 &&
+        content_type.length <= 78 &&
+        content_id.length <= 78,
     )
   );
 }

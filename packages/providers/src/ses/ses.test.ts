@@ -166,3 +166,9 @@ test("inspection finds the sandbox, missing event types and an unverified sender
     "sender other.example": "problem",
   });
 });
+
+test("an attached message goes as MIME, where it is not encoded again", async () => {
+  const attached = "Subject: Inside\r\n\r\nHello\r\n";
+  await ses.send({ attachments: [fileOf("mail.eml", "message/rfc822", { content: btoa(attached) })] });
+  expect(Buffer.from(ses.requests[0].body.Content.Raw.Data, "base64").toString()).toContain(attached);
+});
