@@ -135,6 +135,9 @@ importers:
       '@waybill/signatures':
         specifier: workspace:*
         version: link:../signatures
+      form-data:
+        specifier: ^4.0.7
+        version: 4.0.7
       mime:
         specifier: ^4.1.2
         version: 4.1.2
