@@ -4,7 +4,7 @@ import { startSimulator } from "@waybill/simulator";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { manualClock } from "./support/clock.ts";
-import { loopbackAllowed, register } from "./support/consumer.ts";
+import { loopbackAllowed, register, startConsumer } from "./support/consumer.ts";
 import { silentLog, testStore } from "./support/database.ts";
 import { serveWaybill } from "./support/process.ts";
 import { apiClient, keys, queryRows, settingsFor } from "./support/system.ts";
@@ -176,6 +176,13 @@ test("a backlog for a dead endpoint is tried a few at a time", async () => {
   await system.runUntil(() => expect(new Set(consumer.taken().map(({ id }) => id)).size).toBe(60));
 });
 
+test("a proxy is no licence for plain http", async () => {
+  const { origin } = await startConsumer();
+  const system = await start({ config: { outgoing_webhooks: { proxy_url: origin } } });
+  const response = await system.request("/endpoints", { body: { url: origin.replace("127.0.0.1", "localhost") } });
+  expect(await response.json()).toMatchObject({ status: 422, detail: "url: must use https" });
+});
+
 test.each(["gone", "support", "blog"])("an admin's endpoint gets nothing once its owner is %s", async (owner) => {
   const system = await start();
   const [orphan, other] = [await register(system, {}, keys.admin), await register(system, {}, keys.admin)];
@@ -184,4 +191,7 @@ test.each(["gone", "support", "blog"])("an admin's endpoint gets nothing once it
   await system.runUntil(() => expect(other.consumer.taken()).toHaveLength(2), { stepMs: 100 });
   expect(orphan.consumer.requests).toEqual([]);
   expect((await orphan.call()).state).toBe("orphaned");
+  // Its log tells of every app's mail.
+  expect((await orphan.call("/notices", { key: keys.blog })).status).toBe(404);
+  expect(await (await system.request("/endpoints", { key: keys.blog })).json()).toEqual({ data: [] });
 });

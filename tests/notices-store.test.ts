@@ -59,6 +59,14 @@ test("each event is told once, with the status that the message then has", async
   expect(await told(id)).toEqual(["sent sent", `delivered ${a} sent`, `bounced ${b} bounced`, `opened ${a} bounced`]);
 });
 
+test.each(["deferred", "complained", "clicked", "unsubscribed"])("a repeated %s event is told once", async (type) => {
+  const id = await ledger.sent({ to: a });
+  const event = { providerEventId: `${type}-${id}`, type, recipient: a };
+  await report(id, event);
+  await report(id, event);
+  expect(await logOf(endpointId, id)).toMatchObject([{ type: "email.sent" }, { type: `email.${type}`, recipient: a }]);
+});
+
 test("an event that is linked late is told then, and once", async () => {
   const id = await ledger.sending({ to: a });
   await ledger.report({ providerMessageId: id, recipient: a });

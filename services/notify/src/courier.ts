@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { minute, second, startDuty } from "@waybill/core";
 import { Tasks } from "@waybill/send";
-import { type EndpointRow, leaseNotices, listDueEndpoints, type StoredNotice } from "@waybill/store";
+import { type EndpointRow, hasEntitledOwner, leaseNotices, listDueEndpoints, type StoredNotice } from "@waybill/store";
 import { timeoutMs } from "./client.ts";
-import { hasEntitledOwner, type NotifyContext } from "./context.ts";
+import type { NotifyContext } from "./context.ts";
 import { Lane } from "./lane.ts";
 import type { Recorder } from "./recorder.ts";
 

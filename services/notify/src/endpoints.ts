@@ -7,6 +7,7 @@ import {
   disableEndpoint,
   type EndpointRow,
   insertEndpoint,
+  isForApps,
   listEndpoints,
   lockEndpoint,
   noticeTypes,
@@ -16,8 +17,8 @@ import {
   transaction,
   updateEndpoint,
 } from "@waybill/store";
-import { reachEndpoint } from "./access.ts";
-import { isForApps, type NotifyContext } from "./context.ts";
+import { mayReach, reachEndpoint } from "./access.ts";
+import type { NotifyContext } from "./context.ts";
 import { mostRetiringKeys, newCredentials, rotated, schemeOf, seal, unseal } from "./credentials.ts";
 import { createGuard, judgeLiteral } from "./guard.ts";
 import { present, presentWithSecret } from "./present.ts";
@@ -41,7 +42,7 @@ export interface Endpoints {
 }
 
 const refusal = (status: number, field: string, message: string): ProblemError =>
-  new ProblemError(status, `${field}: ${message}`, { field });
+  new ProblemError(status, `${field}: ${message}`, { field, errors: [{ field, message }] });
 
 const freshStart = { ...inGoodHealth, resting_until: null };
 
@@ -52,7 +53,7 @@ export function createEndpoints(context: NotifyContext): Endpoints {
   /** Refuses what can be told without a look-up. */
   function checkUrl(text: string): URL {
     const url = new URL(text);
-    const mayBePlain = settings.allowed_networks.length > 0 || settings.proxy_url !== undefined;
+    const mayBePlain = settings.allowed_networks.length > 0;
     const fault = judgeLiteral(guard, url) ?? (url.protocol === "http:" && !mayBePlain ? "must use https" : undefined);
     if (fault) throw refusal(422, "url", fault);
     return url;
@@ -159,7 +160,7 @@ export function createEndpoints(context: NotifyContext): Endpoints {
     enable,
     async list(key) {
       const rows = await listEndpoints(db, key.role === "app" ? key.name : undefined);
-      return rows.map((row) => present(context, key, row));
+      return rows.filter((row) => mayReach(key, row)).map((row) => present(context, key, row));
     },
     find: async (key, id) => present(context, key, await reachEndpoint(db, key, id)),
     async disable(key, id) {

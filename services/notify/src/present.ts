@@ -1,14 +1,8 @@
 import { iso, type Key } from "@waybill/core";
-import type { EndpointRow } from "@waybill/store";
-import { hasEntitledOwner, type NotifyContext } from "./context.ts";
+import { type EndpointRow, endpointState } from "@waybill/store";
+import type { NotifyContext } from "./context.ts";
 import { retiringKeys, schemeOf, unseal } from "./credentials.ts";
 import type { Endpoint, EndpointWithSecret } from "./responses.ts";
-
-function stateOf(keys: Key[], row: EndpointRow): Endpoint["state"] {
-  if (!hasEntitledOwner(keys, row)) return "orphaned";
-  if (row.disabled_at) return "disabled";
-  return row.failing_since ? "failing" : "active";
-}
 
 /** The endpoint as this key may see it. */
 export function present({ secret, keys, clock }: NotifyContext, key: Key, row: EndpointRow): Endpoint {
@@ -26,7 +20,7 @@ export function present({ secret, keys, clock }: NotifyContext, key: Key, row: E
     public_key: credentials.publicKey ?? null,
     old_keys_expire_at: newestOldKey ? iso(newestOldKey.until) : null,
     contact_email: row.contact_email,
-    state: stateOf(keys, row),
+    state: endpointState(keys, row),
     failing_since: row.failing_since?.toISOString() ?? null,
     last_error: row.last_error,
     disabled_at: row.disabled_at?.toISOString() ?? null,

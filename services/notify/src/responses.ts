@@ -1,5 +1,5 @@
 // What the API answers.
-import { alertStates, noticeStates, noticeTypes } from "@waybill/store";
+import { alertStates, endpointStates, noticeStates, noticeTypes } from "@waybill/store";
 import { z } from "zod";
 import { payloadSchema } from "./payloads.ts";
 import { payloadForm, scheme } from "./requests.ts";
@@ -19,7 +19,7 @@ export const endpointSchema = z.strictObject({
   old_keys_expire_at: time.nullable().describe("During a rotation, when earlier keys stop signing."),
   contact_email: z.string().nullable().describe("Who gets an e-mail if Waybill disables it."),
   state: z
-    .enum(["active", "failing", "disabled", "orphaned"])
+    .enum(endpointStates)
     .describe("An orphaned endpoint's key is gone or has lost its role. Its notices wait, as when it is disabled."),
   failing_since: time.nullable().describe("The first failure since the latest success."),
   last_error: z.string().nullable().describe("What went wrong in the latest try, while it is failing."),
