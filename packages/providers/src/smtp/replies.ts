@@ -2,7 +2,7 @@ import { canonicalAddress, type Declined, type SendOutcome } from "@waybill/core
 import type { SMTPError } from "nodemailer/lib/smtp-connection";
 import { type Cause, outcomeOf } from "../outcomes.ts";
 import { redact } from "../redact.ts";
-import { isPermanent, type Transaction } from "./session.ts";
+import { isPermanent, objectsToUs, type Transaction, wordsOf } from "./session.ts";
 
 /** What went wrong, as a clause that follows the provider's name. */
 export function reasonOf({ response, command, code, message }: SMTPError): string {
@@ -14,17 +14,9 @@ export function reasonOf({ response, command, code, message }: SMTPError): strin
 const statusOf = ({ response = "" }: SMTPError): string | undefined =>
   /^\d{3}[ -]#?([45]\.\d{1,3}\.\d{1,3})\b/.exec(response)?.[1];
 
-/** A reply may quote an address, and an address may hold any word. */
-function wordsOf({ response = "" }: SMTPError): string {
-  const words = response.slice(0, 1000).split(/\s+/);
-  return words.filter((word) => !word.includes("@")).join(" ");
-}
-
 /** Servers also answer RCPT TO with their objections to the sender or to us, and another provider may have none. */
 function blamesAddress(error: SMTPError): boolean {
-  if (/\b(sender|relay(ing)? (access|not|denied)|unable to relay|auth\w*|spam\w*|block\w*)\b/i.test(wordsOf(error))) {
-    return false;
-  }
+  if (objectsToUs(error) || /\b(sender|auth\w*|spam\w*|block\w*)\b/i.test(wordsOf(error))) return false;
   const status = statusOf(error);
   if (status) return /^5\.(1\.([0-46]|10)|2\.[012])$/.test(status);
   return [501, 550, 551, 553].includes(error.responseCode ?? 0);

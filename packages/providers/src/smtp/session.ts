@@ -23,6 +23,19 @@ const chunkBytes = 64 * 1024;
 
 export const isPermanent = ({ responseCode = 0 }: SMTPError): boolean => responseCode >= 500 && responseCode < 600;
 
+/** A reply may quote an address, and an address may hold any word. */
+export function wordsOf({ response = "" }: SMTPError): string {
+  const words = response.slice(0, 1000).split(/\s+/);
+  return words.filter((word) => !word.includes("@")).join(" ");
+}
+
+/** A refusal to relay for us, or to take so many recipients at once, says nothing against the recipient. */
+export const objectsToUs = (error: SMTPError): boolean =>
+  error.responseCode === 530 ||
+  /\b(relay(ing)? (access|not|denied)|unable to relay|authenticat\w+|too many recipients|5\.5\.3)\b/i.test(
+    wordsOf(error),
+  );
+
 /** One connection, doing one thing at a time. Any failure closes it, and nothing is ever sent again. */
 export class Session {
   readonly #connection: SMTPConnection;
@@ -47,8 +60,8 @@ export class Session {
   }
 
   /**
-   * If the server puts any recipient off, the mail goes to nobody: a message is taken or not as a whole, so sending to
-   * the others would leave that one behind.
+   * If the server turns away a recipient whom another try or provider could reach, the mail goes to nobody: a message
+   * is taken or not as a whole, so sending to the others would leave that one behind.
    */
   async transact({ from, to }: Envelope, message: Buffer, signal: AbortSignal): Promise<Transaction> {
     // Nodemailer records the server's answers in the envelope that it is given.
@@ -60,8 +73,10 @@ export class Session {
     // Read only once the server has answered every recipient and asked for the data. The final dot follows its end.
     const data = new Readable({
       read: () => {
-        const deferral = envelope.rejectedErrors?.find((rejection) => !isPermanent(rejection));
-        if (deferral) return this.#interrupt?.(deferral);
+        const obstacle = envelope.rejectedErrors?.find(
+          (rejection) => !isPermanent(rejection) || objectsToUs(rejection),
+        );
+        if (obstacle) return this.#interrupt?.(obstacle);
         dataEnded = offset >= message.length;
         const chunk = dataEnded ? null : message.subarray(offset, offset + chunkBytes);
         offset += chunkBytes;

@@ -90,10 +90,16 @@ describe.each([true, false])("replies, with pipelining %s", (pipelining) => {
     expect(relay.received).toMatchObject([{ to: ["ada@example.org", "cy@example.org"] }]);
   });
 
-  test("a 4xx for one recipient sends to nobody, so that the next try reaches everyone once", async () => {
+  test.each([
+    "450 4.7.1 Greylisted",
+    "554 5.7.1 Relay access denied",
+    "550 5.7.54 Unable to relay recipient in non-accepted domain",
+    "530 5.7.0 Authentication required",
+    "552 5.5.3 Too many recipients",
+  ])("%j for one recipient sends to nobody, so that the next try reaches everyone once", async (reply) => {
     const relay = await start();
-    relay.replies.recipients["cy@example.org"] = "450 4.7.1 Greylisted";
-    expect(await relay.send(three)).toEqual({ ...outcomes.notHere, reason: "answered RCPT TO: 450 4.7.1 Greylisted" });
+    relay.replies.recipients["cy@example.org"] = reply;
+    expect(await relay.send(three)).toEqual({ ...outcomes.notHere, reason: `answered RCPT TO: ${reply}` });
     relay.replies.recipients = {};
     expect((await relay.send(three)).kind).toBe("accepted");
     expect(relay.received.map(({ to }) => to.length)).toEqual([3]);
@@ -103,6 +109,7 @@ describe.each([true, false])("replies, with pipelining %s", (pipelining) => {
     ["recipient", "550 5.1.1 <sender@example.org>: User unknown", "refused"],
     ["recipient", "550 No such user", "refused"],
     ["recipient", "554 5.7.1 Relay access denied", "notHere"],
+    ["recipient", "550 Too many recipients", "notHere"],
     ["recipient", "550 relay not permitted", "notHere"],
     ["recipient", "553 5.1.8 Domain of sender does not exist", "notHere"],
     ["recipient", "452 4.2.2 Daily quota of this mailbox is used", "notHere"],
