@@ -35,6 +35,8 @@ test("an app hears of its own mail only, signed so that the reference package ve
   await typesAt(shop.consumer).toEqual(["email.bounced", "email.sent"]);
   for (const { raw, headers } of shop.consumer.requests) {
     expect(payloadSchema.parse(new Webhook(shop.endpoint.secret).verify(raw, headers)).data.message_id).toBe(id);
+    // A dot would blur the parts of the signed text.
+    expect(headers["webhook-id"]).toMatch(/^[\w-]+$/);
     expect(raw).toBe(JSON.stringify(JSON.parse(raw)));
     expect(() => new Webhook(everything.endpoint.secret).verify(raw, headers)).toThrow();
   }
@@ -195,8 +197,17 @@ browserTest(
     const page = await signIn(await openPage(), `${system.apiUrl}/console/endpoints`, keys.admin);
     const press = (name) => page.getByRole("button", { name, exact: true }).click();
     await page.locator("summary").click();
+    const faultyField = () => page.locator("[aria-invalid]").getAttribute("name");
+    await page.getByLabel("URL").fill("https://[::1]/");
+    await page.getByLabel("Types").fill("email.lost");
+    await press("Add");
+    expect(await faultyField()).toBe("types");
+    await page.getByLabel("Types").fill("email.bounced, email.failed");
+    await press("Add");
+    expect(await faultyField()).toBe("url");
+    expect(await page.getByRole("alert").innerText()).toMatch(/^Leads to an address that is neither public/);
+    expect(await page.getByLabel("Types").inputValue()).toBe("email.bounced, email.failed");
     await page.getByLabel("URL").fill(consumer.url);
-    await page.getByLabel("Types").fill("email.bounced,email.failed");
     await press("Add");
     const secret = await page.locator("pre").innerText();
     await page.getByRole("link", { name: "Go to the endpoint" }).click();
@@ -210,12 +221,19 @@ browserTest(
 
     await page.locator("summary").click();
     await page.getByLabel("Which").selectOption("");
+    await page.getByLabel("Since").fill("lately");
+    await press("Replay");
+    expect(await faultyField()).toBe("since");
+    await page.getByLabel("Since").fill("1h");
     await press("Replay");
     await expect.poll(() => consumer.requests.length).toBe(2);
     const endpointUrl = page.url();
     await page.getByRole("link", { name: "endpoint.test" }).click();
     await press("Replay");
     await expect.poll(() => consumer.requests.length).toBe(3);
+
+    await page.goto(`${system.apiUrl}/console/endpoints`);
+    expect(await page.getByRole("link", { name: consumer.url }).count()).toBe(1);
 
     const support = await signIn(await openPage(), endpointUrl, keys.support);
     expect(await support.locator("main").innerText()).toContain("endpoint.test");

@@ -1,7 +1,8 @@
+import { ProblemError } from "@waybill/http";
 import { createEndpointSchema, type EndpointWithSecret, replaySchema } from "@waybill/notify";
 import { html } from "hono/html";
 import type { ConsoleContext, Routes, Viewer, Visit } from "../context.ts";
-import { checked, done, field } from "../forms.ts";
+import { checked, done, type Faults, FormError, faultsOf, field } from "../forms.ts";
 import { requireAdmin } from "../sign-in.ts";
 import { type Answer, confirmPage, page } from "../ui/layout.ts";
 import { link } from "../ui/links.ts";
@@ -28,10 +29,25 @@ const confirmations = {
   delete: { question: "Delete this endpoint?", effect: "Its notices go too, sent or not.", button: "Delete" },
 };
 
-export function addChanges(routes: Routes, { endpoints, notices }: ConsoleContext): void {
+/** The pages that hold a form, shown again with what is wrong with it. */
+export type FormPages = Record<"list" | "endpoint", (c: Visit, faults: Faults) => Promise<Response>>;
+
+/** Rethrows what is no fault of a field. */
+function faultsIn(error: unknown): Faults {
+  if (error instanceof FormError) return error.faults;
+  if (error instanceof ProblemError && error.extras.errors) return faultsOf(error.extras.errors);
+  throw error;
+}
+
+export function addChanges(routes: Routes, { endpoints, notices }: ConsoleContext, pages: FormPages): void {
   routes.post("/", async (c) => {
-    const fields = Object.keys(createEndpointSchema.shape).map((name) => [name, field(c, name)]);
-    return keyPage(c, await endpoints.create(keyOf(c), checked(createEndpointSchema, Object.fromEntries(fields))));
+    const typed = Object.fromEntries(Object.keys(createEndpointSchema.shape).map((name) => [name, field(c, name)]));
+    const types = field(c, "types").replace(/[\s,]+/g, ",");
+    try {
+      return keyPage(c, await endpoints.create(keyOf(c), checked(createEndpointSchema, { ...typed, types })));
+    } catch (error) {
+      return pages.list(c, faultsIn(error));
+    }
   });
 
   for (const [action, { question, effect, button }] of Object.entries(confirmations)) {
@@ -64,13 +80,13 @@ export function addChanges(routes: Routes, { endpoints, notices }: ConsoleContex
   });
 
   routes.post("/:id/replay", async (c) => {
-    const range = checked(replaySchema, {
-      since: field(c, "since"),
-      until: field(c, "until"),
-      state: field(c, "state"),
-    });
-    const { replayed } = await notices.replayRange(keyOf(c), c.req.param("id"), range);
-    return done(c, urlOf(c.req.param("id")), `Queued ${counted(replayed, "notice")} again.`);
+    const range = { since: field(c, "since"), until: field(c, "until"), state: field(c, "state") };
+    try {
+      const { replayed } = await notices.replayRange(keyOf(c), c.req.param("id"), checked(replaySchema, range));
+      return done(c, urlOf(c.req.param("id")), `Queued ${counted(replayed, "notice")} again.`);
+    } catch (error) {
+      return pages.endpoint(c, faultsIn(error));
+    }
   });
 
   routes.post("/:id/notices/:notice/replay", async (c) => {

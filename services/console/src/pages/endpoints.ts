@@ -1,9 +1,10 @@
 import { type Endpoint, type NoticeEntry, noticeQuerySchema } from "@waybill/notify";
-import { noticeStates } from "@waybill/store";
+import { emailNoticeTypes, noticeStates, noticeTypes } from "@waybill/store";
 import { html } from "hono/html";
-import type { ConsoleContext, Routes, Section, Viewer } from "../context.ts";
+import type { ConsoleContext, Routes, Section, Viewer, Visit } from "../context.ts";
+import { addForm, replayForm } from "../controls/endpoint-forms.ts";
 import { addChanges, urlOf } from "../controls/endpoints.ts";
-import { checked, parameter } from "../forms.ts";
+import { checked, type Faults, parameter } from "../forms.ts";
 import { page } from "../ui/layout.ts";
 import { link } from "../ui/links.ts";
 import { counted, number } from "../ui/numbers.ts";
@@ -21,7 +22,6 @@ import {
   pager,
   postForm,
   quoted,
-  select,
   table,
 } from "../ui/parts.ts";
 
@@ -33,22 +33,13 @@ const stateBadge = ({ state }: Endpoint): Content => badge(endpointTones[state],
 const actionButton = (viewer: Viewer, url: string, label: string): Content =>
   viewer.isAdmin && postForm(viewer, url, html`<button>${label}</button>`);
 
-const addForm = html`<div class="fields">
-    <label>URL <input type="url" name="url" required></label>
-    <label>Types <input name="types" placeholder="All, or email.bounced,provider.down"></label>
-    <label>App <input name="app" placeholder="All"></label>
-    <label>Contact e-mail <input type="email" name="contact_email"></label>
-    ${select("Payload", "payload", { full: "Full", thin: "Thin" })}
-    ${select("Signature", "scheme", { v1: "v1: shared secret", v1a: "v1a: key pair" })}
-  </div>
-  <div><button class="primary">Add</button></div>`;
+/** Tells apart the endpoints of one host, without the password and the query. Support sees no more than the origin. */
+const nameOf = ({ origin, url }: Endpoint): string => origin + (url ? new URL(url).pathname : "");
 
-const replayForm = html`<div class="fields">
-    <label>Since <input name="since" value="24h" required></label>
-    <label>Until <input name="until" placeholder="Now, or 2030-01-31T09:00:00Z"></label>
-    ${select("Which", "state", { failed: "Failed", pending: "Pending", "": "All" }, "failed")}
-  </div>
-  <div><button>Replay</button></div>`;
+function typesOf({ types }: Endpoint): string {
+  if (types.length === noticeTypes.length) return "All";
+  return types.join() === emailNoticeTypes.join() ? "All about mail" : types.join(", ");
+}
 
 function warnings({ state, disabled_reason, last_error, alert, owner }: Endpoint): Content {
   return [
@@ -59,18 +50,22 @@ function warnings({ state, disabled_reason, last_error, alert, owner }: Endpoint
   ];
 }
 
-const summary = (endpoint: Endpoint, { times }: Viewer): Content =>
-  facts([
+function summary(endpoint: Endpoint, { times }: Viewer): Content {
+  const destination = facts([
     ["State", stateBadge(endpoint)],
+    ["Failing since", endpoint.failing_since && times.full(endpoint.failing_since)],
     ["URL", endpoint.url ? quoted(endpoint.url) : "Only admins see the rest of the URL"],
+    ["Contact", endpoint.contact_email ? quoted(endpoint.contact_email) : "Nobody is told if it is disabled"],
+  ]);
+  const subscription = facts([
     ["Hears of", endpoint.app ? `Mail from ${endpoint.app}` : "All mail"],
+    ["Types", typesOf(endpoint)],
     ["Payload", capitalized(endpoint.payload)],
     ["Signature", endpoint.public_key ? html`v1a <code>${endpoint.public_key}</code>` : "v1"],
     ["Old keys sign until", endpoint.old_keys_expire_at && times.full(endpoint.old_keys_expire_at)],
-    ["Failing since", endpoint.failing_since && times.full(endpoint.failing_since)],
-    ["Contact", endpoint.contact_email ? quoted(endpoint.contact_email) : "Nobody is told if it is disabled"],
-    ["Types", endpoint.types.join(", ")],
   ]);
+  return html`<div class="columns">${card("Destination", destination)}${card("Subscription", subscription)}</div>`;
+}
 
 function noticeRow(
   endpointId: string,
@@ -87,62 +82,73 @@ function noticeRow(
   ];
 }
 
-function addPages(routes: Routes, { endpoints, notices }: ConsoleContext): void {
-  routes.get("/", async (c) => {
-    const viewer = c.get("viewer");
-    const rows = (await endpoints.list(viewer.key)).map((endpoint) => [
-      html`<a href="${urlOf(endpoint.id)}">${quoted(endpoint.origin)}</a>`,
-      stateBadge(endpoint),
-      endpoint.owner,
-      endpoint.app ?? "All apps",
-      counted(endpoint.types.length, "type"),
-    ]);
-    const nothing = empty("No endpoint yet", "An app registers one with POST /endpoints, to hear of its mail.");
-    const form = card("Add an endpoint", postForm(viewer, link("/endpoints"), addForm));
-    return page(c, "Endpoints", [
+async function listPage(c: Visit, { endpoints }: ConsoleContext, faults?: Faults): Promise<Response> {
+  const viewer = c.get("viewer");
+  const rows = (await endpoints.list(viewer.key)).map((endpoint) => [
+    html`<a href="${urlOf(endpoint.id)}">${quoted(nameOf(endpoint))}</a>`,
+    stateBadge(endpoint),
+    endpoint.owner,
+    endpoint.app ?? "All apps",
+    counted(endpoint.types.length, "type"),
+  ]);
+  const nothing = empty("No endpoint yet", "An app registers one with POST /endpoints, to hear of its mail.");
+  return page(
+    c,
+    "Endpoints",
+    [
       heading("Endpoints", "Where Waybill posts signed notices of deliveries, bounces and failures."),
-      viewer.isAdmin && html`<details><summary>Add an endpoint</summary>${form}</details>`,
+      viewer.isAdmin && addForm(c, faults),
       html`<div class="card">${rows.length > 0 ? table(["Endpoint", "State", "Owner", "Mail of", "Wants"], rows) : nothing}</div>`,
-    ]);
-  });
+    ],
+    faults ? 422 : 200,
+  );
+}
 
-  routes.get("/:id", async (c) => {
-    const viewer = c.get("viewer");
-    const endpoint = await endpoints.find(viewer.key, c.req.param("id"));
-    const { id } = endpoint;
-    const query = checked(noticeQuerySchema, { state: parameter(c, "state"), cursor: parameter(c, "cursor") });
-    const { data, next_cursor } = await notices.list(viewer.key, id, query);
-    const rows = data.map((notice) => noticeRow(id, notice, viewer));
-    const chips = [undefined, ...noticeStates].map((state) =>
-      chip(link(`/endpoints/${id}`, { state }), capitalized(state ?? "all"), state === query.state),
-    );
-    const actions = viewer.isAdmin && [
-      endpoint.disabled_at
-        ? actionButton(viewer, urlOf(id, "/enable"), "Enable")
-        : [
-            actionButton(viewer, urlOf(id, "/test"), "Send a test"),
-            actionButton(viewer, urlOf(id, "/disable"), "Disable"),
-          ],
-      buttonLink(urlOf(id, "/rotate"), "Rotate the key…"),
-      buttonLink(urlOf(id, "/delete"), "Delete…"),
-    ];
-    const replay = card("Replay a time range", postForm(viewer, urlOf(id, "/replay"), replayForm));
-    const nothing = empty("No notices", "They appear here as things happen to mail.");
-    return page(c, endpoint.origin, [
+async function endpointPage(c: Visit, { endpoints, notices }: ConsoleContext, faults?: Faults): Promise<Response> {
+  const viewer = c.get("viewer");
+  const endpoint = await endpoints.find(viewer.key, c.req.param("id") ?? "");
+  const { id } = endpoint;
+  const query = checked(noticeQuerySchema, { state: parameter(c, "state"), cursor: parameter(c, "cursor") });
+  const { data, next_cursor } = await notices.list(viewer.key, id, query);
+  const rows = data.map((notice) => noticeRow(id, notice, viewer));
+  const chips = [undefined, ...noticeStates].map((state) =>
+    chip(link(`/endpoints/${id}`, { state }), capitalized(state ?? "all"), state === query.state),
+  );
+  const actions = viewer.isAdmin && [
+    endpoint.disabled_at
+      ? actionButton(viewer, urlOf(id, "/enable"), "Enable")
+      : [
+          actionButton(viewer, urlOf(id, "/test"), "Send a test"),
+          actionButton(viewer, urlOf(id, "/disable"), "Disable"),
+        ],
+    buttonLink(urlOf(id, "/rotate"), "Rotate the key…"),
+    buttonLink(urlOf(id, "/delete"), "Delete…"),
+  ];
+  const nothing = empty("No notices", "They appear here as things happen to mail.");
+  return page(
+    c,
+    endpoint.origin,
+    [
       heading(quoted(endpoint.origin), `An endpoint of ${endpoint.owner}`, actions),
       warnings(endpoint),
-      card("Settings", summary(endpoint, viewer)),
-      viewer.isAdmin && html`<details><summary>Replay a time range</summary>${replay}</details>`,
+      summary(endpoint, viewer),
+      viewer.isAdmin && replayForm(c, id, faults),
       html`<nav class="chips" aria-label="State">${chips}</nav>`,
       html`<div class="card">${rows.length > 0 ? table(["Notice", "State", "Latest try", "Next try", "When"], rows) : nothing}</div>`,
       pager(`/endpoints/${id}`, { state: query.state }, query.cursor, next_cursor),
-    ]);
-  });
+    ],
+    faults ? 422 : 200,
+  );
+}
+
+function addPages(routes: Routes, context: ConsoleContext): void {
+  routes.get("/", (c) => listPage(c, context));
+  routes.get("/:id", (c) => endpointPage(c, context));
 
   routes.get("/:id/notices/:notice", async (c) => {
     const viewer = c.get("viewer");
     const endpointId = c.req.param("id");
-    const { id, state, body, tries } = await notices.find(viewer.key, endpointId, c.req.param("notice"));
+    const { id, state, body, tries } = await context.notices.find(viewer.key, endpointId, c.req.param("notice"));
     const rows = tries.map(({ started_at, status, error, duration_ms }) => [
       viewer.times.full(started_at),
       capitalized(error ?? `answered ${status}`),
@@ -165,6 +171,9 @@ export const endpoints: Section = {
   path: "/endpoints",
   addRoutes(routes, context) {
     addPages(routes, context);
-    addChanges(routes, context);
+    addChanges(routes, context, {
+      list: (c, faults) => listPage(c, context, faults),
+      endpoint: (c, faults) => endpointPage(c, context, faults),
+    });
   },
 };
