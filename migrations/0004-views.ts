@@ -26,12 +26,15 @@ const utcDay = (time: string): string => `(${time} at time zone interval '0')::d
 const dayOfId = (id: string): string =>
   `${epoch} + (('x' || encode(substr(uuid_send(${id}), 1, 6), 'hex'))::bit(48)::bigint / ${dayMs})::integer`;
 const firstIdOn = (day: string): string => `rpad(lpad(to_hex((${day} - ${epoch}) * ${dayMs}), 12, '0'), 32, '0')::uuid`;
-const inDay = (id: string): string => `${id} >= ${firstIdOn("days.day")} and ${id} < ${firstIdOn("days.day + 1")}`;
+const inDay = (id: string): string => `${id} >= days.first_id and ${id} < days.next_id`;
 
+// `offset 0` has each day's ids worked out once, and not again for every row that a join looks up.
 const days = `(
-  select first.day + generate_series(0, last.day - first.day) as day
-  from (select ${utcDay("created_at")} as day from outbound_messages order by id limit 1) first,
-    (select ${utcDay("created_at")} as day from outbound_messages order by id desc limit 1) last
+  select day, ${firstIdOn("day")} as first_id, ${firstIdOn("day + 1")} as next_id from (
+    select first.day + generate_series(0, last.day - first.day) as day
+    from (select ${utcDay("created_at")} as day from outbound_messages order by id limit 1) first,
+      (select ${utcDay("created_at")} as day from outbound_messages order by id desc limit 1) last
+  ) dates offset 0
 ) days`;
 
 /**
