@@ -29,6 +29,7 @@ export async function up(db: Schema): Promise<void> {
   await run(
     db,
     "create index erasures_by_time on erasures (erased_at)",
+    "create index suppressions_erased on suppressions (address) where address like '%@erased.invalid'",
     "create index spared_bodies_by_time on spared_bodies (counted_from)",
     "insert into purge_cursor values ('00000000-0000-0000-0000-000000000000')",
     // A function, because its second statement sees what was committed while the first one waited.

@@ -104,6 +104,15 @@ test("an erased person is added, found, imported and lifted by their address, wh
   expect(JSON.stringify(await audit())).not.toContain("gone@");
 });
 
+test("a pseudonym imported from another database stands for its person, although nobody was erased here", async () => {
+  const address = "moved@customer.example";
+  const { pseudonym } = await (await asAdmin("/erasures", { body: { address } })).json();
+  await system.db.deleteFrom("erasures").execute();
+  await upload(pseudonym);
+  expect(await upload(address)).toMatchObject({ added: 0, already_there: 1 });
+  expect(await stored()).toEqual([{ address: pseudonym, reason: "manual" }]);
+});
+
 test("the commands import, add, list, lift and export", async () => {
   const run = (args, input) => runWaybill(["suppressions", ...args], { cwd, input });
   expect((await run(["import", "-"], "Name;Email\nAda;a@x.example\nBob;\n")).stdout).toBe(

@@ -13,14 +13,22 @@ export interface SuppressionEntry {
 }
 
 // An imported list may hold the pseudonyms of people who were erased in another database.
+const suppressedPseudonyms = "suppressions where address like '%@erased.invalid'";
+
 const selectInUse = prepared<{ pseudonym: string }>(`
   select pseudonym from erasures where pseudonym = any($1::text[])
-  union all select address from suppressions where address = any($1::text[])`);
+  union all select address from ${suppressedPseudonyms} and address = any($1::text[])`);
+
+const selectAnyInUse = prepared<{ pseudonym: string | null }>(
+  `select coalesce((select min(pseudonym) from erasures), (select min(address) from ${suppressedPseudonyms})) as pseudonym`,
+);
 
 /** The pseudonyms of those among these addresses that belong to erased people. Call it first in its transaction. */
 async function pseudonymsInUse(tx: Db, secret: Buffer, addresses: string[]): Promise<Map<string, string>> {
   await holdOffErasures(tx);
   await checkSecret(tx, secret);
+  const [any] = await selectAnyInUse(tx);
+  if (!any?.pseudonym) return new Map();
   const byPseudonym = new Map(addresses.map((address) => [pseudonymOf(secret, address), address]));
   const rows = await selectInUse(tx, [...byPseudonym.keys()]);
   return new Map(rows.map(({ pseudonym }) => [byPseudonym.get(pseudonym) as string, pseudonym]));
