@@ -124,6 +124,14 @@ test.each([
   expect(await told(id)).toEqual([notice]);
 });
 
+test("someone left out of a resend is not told as suppressed, since the first copy may have reached them", async () => {
+  const id = await ledger.sending({ to: [a, b] });
+  await ledger.answer(id, { kind: "uncertain", reason: "timed out" });
+  await ledger.change(id, (message) => leaveOut(message, a, "suppressed", "listed"));
+  await report(id, { recipient: a });
+  expect(await told(id)).toEqual(["sent sent", `delivered ${a} sent`]);
+});
+
 test("mail in doubt is told as held, never as expired, and as sent when proof comes", async () => {
   const id = await ledger.sending({ to: a });
   await ledger.answer(id, { kind: "uncertain", reason: "timed out" });

@@ -60,8 +60,11 @@ export async function startConsumer(rig: Rig, random: Random): Promise<Consumer>
   return { arrivals, close: () => server.close().closeAllConnections() };
 }
 
-/** What the endpoint must hear of, by the mail log alone. A fact that came about twice is listed twice. */
-export async function readFacts({ postgres }: Rig): Promise<string[]> {
+/**
+ * What the endpoint must hear of (`owed`) or may hear of (`logged`), by the mail log alone. They differ in recipients
+ * left out of a message that was once in doubt. A fact that came about twice is listed twice.
+ */
+export async function readFacts({ postgres }: Rig, which: "owed" | "logged"): Promise<string[]> {
   const rows = await postgres.rows<{ fact: string }>(
     `select concat_ws(' ', message_id, 'email.sent', number) as fact from send_attempts where outcome = 'accepted'
      union all
@@ -69,10 +72,13 @@ export async function readFacts({ postgres }: Rig): Promise<string[]> {
        select min(address) from message_recipients where message_id = e.message_id having count(*) = 1
      ))) from delivery_events e where message_id is not null and type = any($1)
      union all
-     select concat_ws(' ', message_id, 'email.suppressed', address) from message_recipients where status = 'suppressed'
+     select concat_ws(' ', message_id, 'email.suppressed', address) from message_recipients r
+     where status = 'suppressed' and ($3 or not exists (
+       select from send_attempts where message_id = r.message_id and (outcome = 'uncertain' or proof is not null)
+     ))
      union all
      select concat_ws(' ', id, 'email.' || status) from outbound_messages where status = any($2)`,
-    [eventTypes, endings],
+    [eventTypes, endings, which === "logged"],
   );
   return rows.map(({ fact }) => fact);
 }

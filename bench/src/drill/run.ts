@@ -126,7 +126,7 @@ export function runDrill(command: string, seed: number, messages: number): Promi
       missed.map((fault) => `no mail met ${fault} at ${account.name}`),
     );
     if (!(await waitFor(() => isQuiet(rig), quietWithinMs, 500))) troubles.push("the system did not come to rest");
-    const owed = await readFacts(rig);
+    const owed = await readFacts(rig, "owed");
     await waitFor(async () => (await rig.postgres.count("notices where state = 'pending'")) === 0, quietWithinMs, 500);
     // Held mail is still being checked on, and a repeat could send it while we count.
     await Promise.all(rig.senders.map(({ daemon }) => daemon.stop("SIGTERM")));
@@ -134,7 +134,7 @@ export function runDrill(command: string, seed: number, messages: number): Promi
 
     const ledger = await readLedger(rig, posted);
     const counted = count(ledger);
-    counted.failures = counted.failures.concat(noticeFailures(consumer.arrivals, owed, await readFacts(rig)));
+    counted.failures = counted.failures.concat(noticeFailures(consumer.arrivals, owed, await readFacts(rig, "logged")));
     consumer.close();
     if (counted.failures.length > 0) troubles.push(`the whole ledger is in ${await saveLedger(ledger)}`);
 

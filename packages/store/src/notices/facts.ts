@@ -4,6 +4,7 @@ import {
   type EventState,
   type EventType,
   type Instant,
+  isInDoubt,
   type MessageState,
   openAttempt,
   type RecipientState,
@@ -76,7 +77,8 @@ function* exclusions(before: MessageState, after: MessageState, events: FreshEve
   for (const [index, recipient] of after.recipients.entries()) {
     const earlier = before.recipients[index] as RecipientState;
     const about = { recipient: recipient.address, reason: recipient.status_reason ?? after.status_reason };
-    if (recipient.status === "suppressed" && earlier.status !== "suppressed") {
+    // Someone who is left out of a resend may have the first copy.
+    if (recipient.status === "suppressed" && earlier.status !== "suppressed" && !isInDoubt(before)) {
       yield { type: "email.suppressed", ...about };
     }
     if (isRejected(after, recipient) && !isRejected(before, earlier)) {
