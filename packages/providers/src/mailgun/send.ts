@@ -1,4 +1,6 @@
 import { type Letter, recipientsOf } from "@waybill/core";
+// The global FormData is encoded through web streams, which cost a fifth of all the CPU time of a send.
+import FormData from "form-data";
 import { composeMime } from "../mime.ts";
 import { tagsOf } from "../tags.ts";
 
@@ -11,7 +13,9 @@ export async function toMailgunForm(letter: Letter, now: number): Promise<{ cont
   for (const { email } of recipientsOf(letter.mail)) form.append("to", email);
   for (const [name, value] of Object.entries(tagsOf(letter))) form.append(`v:${name}`, value);
   for (const option of ["o:tracking", "o:tracking-clicks", "o:tracking-opens"]) form.append(option, "no");
-  form.append("message", new Blob([await composeMime(letter, new Date(now))]), "message.mime");
-  const encoded = new Response(form);
-  return { contentType: encoded.headers.get("content-type") ?? "", body: new Uint8Array(await encoded.arrayBuffer()) };
+  form.append("message", await composeMime(letter, new Date(now)), {
+    filename: "message.mime",
+    contentType: "application/octet-stream",
+  });
+  return { contentType: form.getHeaders()["content-type"], body: form.getBuffer() };
 }
