@@ -3,6 +3,7 @@ import { checkConfig, startWaybill } from "@waybill/cli";
 import { minute, second } from "@waybill/core";
 import { pause } from "@waybill/store";
 import { expect, onTestFinished, test } from "vitest";
+import { loopbackAllowed, register } from "./support/consumer.ts";
 import { onServer, silentLog } from "./support/database.ts";
 import { startProxy } from "./support/proxy.ts";
 import { apiClient, keys, startSystem } from "./support/system.ts";
@@ -82,6 +83,32 @@ test("metrics follow a duplicate, held mail, a pause and a forged webhook", asyn
     waybill_paused: 1,
     'waybill_backlog_messages{state="due"}': 1,
     waybill_oldest_due_age_seconds: 60,
+  });
+});
+
+test("metrics follow the notices of a resting endpoint and of a disabled one", async () => {
+  const system = await startTimeline({ config: loopbackAllowed });
+  const [busy, disabled] = [await register(system), await register(system)];
+  await disabled.post("/disable");
+  await system.reach(await system.send(), "delivered");
+  await system.runUntil(async () => expect((await busy.call("/notices?state=succeeded")).data).toHaveLength(2));
+  system.clock.advance(minute);
+  expect(await scrape(system)).toMatchObject({
+    'waybill_endpoints{state="active"}': 1,
+    'waybill_endpoints{state="disabled"}': 1,
+    'waybill_pending_notices{state="active"}': 0,
+    'waybill_pending_notices{state="disabled"}': 2,
+    waybill_oldest_due_notice_age_seconds: 0,
+  });
+
+  busy.consumer.answer = [429, { "retry-after": "600" }];
+  await busy.post("/test");
+  await system.runUntil(async () => expect((await busy.call()).state).toBe("failing"), { stepMs: 100 });
+  await busy.post("/test");
+  system.clock.advance(minute);
+  expect(await scrape(system)).toMatchObject({
+    'waybill_pending_notices{state="failing"}': 2,
+    waybill_oldest_due_notice_age_seconds: 60,
   });
 });
 

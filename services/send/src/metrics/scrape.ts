@@ -1,5 +1,14 @@
 import { type Health, second } from "@waybill/core";
-import { asConfigured, countPossibleDuplicates, isStoreAway, readStatus, type SystemStatus } from "@waybill/store";
+import {
+  asConfigured,
+  countPossibleDuplicates,
+  type EndpointStanding,
+  endpointStates,
+  isStoreAway,
+  readEndpointStandings,
+  readStatus,
+  type SystemStatus,
+} from "@waybill/store";
 import { Counter, Gauge, Registry } from "prom-client";
 import type { SendContext } from "../context.ts";
 import { countersOf } from "./count.ts";
@@ -76,25 +85,57 @@ function addWebhooks(registry: Registry, { providers }: SystemStatus): void {
   );
 }
 
+function addEndpoints(registry: Registry, endpoints: EndpointStanding[], now: number): void {
+  const byState = (count: (endpoint: EndpointStanding) => number): Sample[] =>
+    endpointStates.map((state) => [
+      { state },
+      endpoints.filter((endpoint) => endpoint.state === state).reduce((sum, endpoint) => sum + count(endpoint), 0),
+    ]);
+  add(
+    registry,
+    "waybill_endpoints",
+    "Endpoints for outgoing webhooks.",
+    byState(() => 1),
+  );
+  add(
+    registry,
+    "waybill_pending_notices",
+    "Notices yet to be posted, by their endpoint's state.",
+    byState(({ pending }) => pending),
+  );
+
+  const served = endpoints.filter(({ state }) => state === "active" || state === "failing");
+  const oldestDueAt = Math.min(now, ...served.map(({ first_due_at }) => first_due_at?.getTime() ?? now));
+  add(
+    registry,
+    "waybill_oldest_due_notice_age_seconds",
+    "How long the longest-due notice has waited; 0 if none is due.",
+    [[{}, (now - oldestDueAt) / second]],
+  );
+}
+
 /** This process's counters, and the whole deployment's state if the store answers. Stale state is never shown. */
-export async function scrape({ db, clock, providers }: SendContext): Promise<{ type: string; text: string }> {
+export async function scrape({ db, clock, keys, providers }: SendContext): Promise<{ type: string; text: string }> {
   const counters = await countersOf(db);
   for (const { name } of providers) counters.declare(name);
 
   const now = clock.now();
-  const stored = await Promise.all([readStatus(db, asConfigured(providers), now), countPossibleDuplicates(db)]).catch(
-    (error: unknown) => {
-      if (!isStoreAway(error)) throw error;
-    },
-  );
+  const stored = await Promise.all([
+    readStatus(db, asConfigured(providers), now),
+    countPossibleDuplicates(db),
+    readEndpointStandings(db, keys),
+  ]).catch((error: unknown) => {
+    if (!isStoreAway(error)) throw error;
+  });
 
   const registry = Registry.merge([counters.registry]);
   add(registry, "waybill_store_up", "1 if PostgreSQL answered this scrape.", [[{}, stored !== undefined]]);
   if (stored) {
-    const [status, duplicates] = stored;
+    const [status, duplicates, endpoints] = stored;
     addProviders(registry, status);
     addBacklog(registry, status, now);
     addWebhooks(registry, status);
+    addEndpoints(registry, endpoints, now);
     add(registry, "waybill_possible_duplicates_total", "Messages flagged as possible duplicates.", [[{}, duplicates]]);
   }
   return { type: registry.contentType, text: await registry.metrics() };
