@@ -151,7 +151,7 @@ export async function up(db: Schema): Promise<void> {
   await storeTextCheaply(db, "webhook_payloads", "body");
   await run(
     db,
-    // Room on each page lets a change of status stay on it, and so leave the indexes alone.
+    // Room on each page lets a changed row stay on it.
     "alter table outbound_messages set (fillfactor = 80)",
     "alter table message_recipients set (fillfactor = 80)",
     // Ordinary mail never enters these two.

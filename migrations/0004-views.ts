@@ -252,6 +252,5 @@ export async function up(db: Schema): Promise<void> {
     `create index message_recipients_by_day on message_recipients
        using brin ((${dayOfId("message_id")}) date_minmax_multi_ops) with (pages_per_range = 32, autosummarize = on)`,
     `create index send_attempts_later_by_day on send_attempts ((${utcDay("started_at")})) where number > 1`,
-    "create index outbound_messages_flagged on outbound_messages (id) where possible_duplicate",
   );
 }

@@ -18,7 +18,18 @@ export const minute = 60 * second;
 export const hour = 60 * minute;
 export const day = 24 * hour;
 
-export const iso = (time: number): string => new Date(time).toISOString();
+const recentIsos = new Map<number, string>();
+
+/** The rows of one group share a few times, so remembering them spares most of the formatting. */
+export function iso(time: number): string {
+  let text = recentIsos.get(time);
+  if (text === undefined) {
+    if (recentIsos.size === 64) recentIsos.clear();
+    text = new Date(time).toISOString();
+    recentIsos.set(time, text);
+  }
+  return text;
+}
 
 /** Calls back after `ms`, or sooner if `cutShort` fires. Returns a function that cancels. */
 function after(clock: Clock, ms: number, callback: () => void, cutShort?: AbortSignal): () => void {

@@ -23,7 +23,8 @@ export function createSesClient(config: SesConfig, transport: Transport): SesCli
   const endpoint = config.base_url ?? `https://email.${region}.amazonaws.com${region.startsWith("cn-") ? ".cn" : ""}`;
   const { origin } = new URL(endpoint);
   // Passing a signal to the SDK would switch its middleware cache off, so a call is found again by its input.
-  const senders = new WeakMap<object, (request: SignedRequest) => Promise<Exchange>>();
+  // A WeakMap would keep each mail in memory until a full collection.
+  const senders = new Map<object, (request: SignedRequest) => Promise<Exchange>>();
 
   const loading = preload(async () => {
     // The SDK warns on Node 20 about its own later releases. Ours is pinned, and the warning would break up JSON logs.
@@ -63,6 +64,7 @@ export function createSesClient(config: SesConfig, transport: Transport): SesCli
       const onDeadline = (): void => resolve({ kind: "unsent", reason: "got no AWS credentials before the deadline" });
       signal.addEventListener("abort", onDeadline);
       senders.set(command.input, ({ method, path, headers, body }) => {
+        senders.delete(command.input);
         signal.removeEventListener("abort", onDeadline);
         const exchange = transport.request({ method, url: origin + path, headers, body, signal });
         resolve(exchange);
@@ -70,6 +72,7 @@ export function createSesClient(config: SesConfig, transport: Transport): SesCli
       });
       // Has no effect once the request is with the transport, whose result then stands.
       client.send(command as Sdk.SendEmailCommand).catch((error: Error) => {
+        senders.delete(command.input);
         signal.removeEventListener("abort", onDeadline);
         const what =
           error.name === "CredentialsProviderError" ? "has no AWS credentials" : "could not sign the request";

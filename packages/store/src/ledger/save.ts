@@ -36,12 +36,15 @@ const write = prepared(`
       provider_message_id = new.provider_message_id, finished_at = new.finished_at
     from json_populate_recordset(null::send_attempts, $4) new
     where a.message_id = new.message_id and a.number = new.number
-  ), work as (
+  ), new_work as (
     insert into outbox select * from json_populate_recordset(null::outbox, $5)
-    on conflict (message_id) do update set stage = excluded.stage, line = excluded.line, passes = excluded.passes,
-      due_at = excluded.due_at, expires_at = excluded.expires_at
+  ), work as (
+    update outbox o set stage = new.stage, line = new.line, passes = new.passes, due_at = new.due_at,
+      expires_at = new.expires_at
+    from json_populate_recordset(null::outbox, $6) new
+    where o.message_id = new.message_id
   )
-  delete from outbox where message_id = any($6::uuid[])`);
+  delete from outbox where message_id = any($7::uuid[])`);
 
 function differs<Row extends object>(before: Row | null | undefined, after: Row): boolean {
   if (!before) return true;
@@ -49,15 +52,13 @@ function differs<Row extends object>(before: Row | null | undefined, after: Row)
   return false;
 }
 
-// A null that is left out reads as null all the same, and costs nothing to send and parse.
-const toJson = (rows: object[]): string => JSON.stringify(rows, (_field, value) => value ?? undefined);
-
 /** Writes what differs, in one statement. The caller holds the messages' locks. */
 export async function saveChanges(tx: Db, changes: Change[]): Promise<void> {
   const messages: object[] = [];
   const recipients: object[] = [];
   const newAttempts: object[] = [];
   const attempts: object[] = [];
+  const newWork: object[] = [];
   const work: object[] = [];
   const finished: string[] = [];
 
@@ -65,7 +66,7 @@ export async function saveChanges(tx: Db, changes: Change[]): Promise<void> {
     const message_id = after.id;
     if (changeableFields.some((field) => before[field] !== after[field])) {
       const row: Record<string, unknown> = { id: after.id };
-      for (const field of changeableFields) row[field] = after[field];
+      for (const field of changeableFields) if (after[field] !== null) row[field] = after[field];
       messages.push(row);
     }
     after.recipients.forEach((recipient, index) => {
@@ -76,10 +77,12 @@ export async function saveChanges(tx: Db, changes: Change[]): Promise<void> {
       if (differs(old, attempt)) (old ? attempts : newAttempts).push({ message_id, ...attempt });
     });
     if (after.work && (differs(before.work, after.work) || before.expires_at !== after.expires_at)) {
-      work.push({ message_id, ...after.work, rank: priorities.indexOf(after.priority), expires_at: after.expires_at });
+      const rank = priorities.indexOf(after.priority);
+      (before.work ? work : newWork).push({ message_id, ...after.work, rank, expires_at: after.expires_at });
     } else if (before.work && !after.work) finished.push(message_id);
   }
 
-  const rows = [messages, recipients, newAttempts, attempts, work];
-  if (finished.length > 0 || rows.some(({ length }) => length > 0)) await write(tx, ...rows.map(toJson), finished);
+  const rows = [messages, recipients, newAttempts, attempts, newWork, work];
+  if (finished.length > 0 || rows.some(({ length }) => length > 0))
+    await write(tx, ...rows.map((list) => JSON.stringify(list)), finished);
 }
