@@ -71,6 +71,13 @@ describe("suppressions", () => {
     expect((await system.reach(alone, "suppressed")).attempts).toEqual([]);
   });
 
+  test("mail whose To is blocked can still fail over to a provider that needs a To", async () => {
+    const system = await startWithBounced(accountsOf("ses", "resend"));
+    await system.account("primary").setFaults("down");
+    const id = await system.send({ to: "bounce@customer.example", cc: "cc@customer.example" });
+    expect((await system.reach(id, "delivered")).provider).toBe("standby");
+  });
+
   test("where a To is required, a Cc moves up and several Bcc recipients never do", async () => {
     const system = await startWithBounced(accountsOf("resend"));
     const bcc = ["one@customer.example", "two@customer.example"];

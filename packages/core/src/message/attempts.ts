@@ -2,10 +2,12 @@ import { iso } from "../clock.ts";
 import type { SendOutcome } from "../provider.ts";
 import { type AttemptState, isInDoubt, type MessageState, type Proof } from "./state.ts";
 import { takenAttempts } from "./status.ts";
-import { end, enqueue, moveOn, watch } from "./work.ts";
+import { backOff, end, enqueue, moveOn, watch } from "./work.ts";
 
 /** Long enough for a webhook that is already on its way to spare us a call. */
 const firstCheckAfterMs = 1000;
+/** Without a limit, the first message in line would collect an attempt a second for as long as throttling lasts. */
+const attemptsBeforeBackingOff = 60;
 
 /** Opens the next attempt. The caller commits it, with a lease and the duplicate flag, before making the call. */
 export function startAttempt(message: MessageState, provider: string, now: number): AttemptState {
@@ -46,13 +48,19 @@ export function prove(
  * Records how a call ended and decides the next step. Only acceptance can replace an earlier outcome: once the lease
  * has run out, a repeat may have sent what this call did not.
  */
-export function recordOutcome(message: MessageState, attempt: AttemptState, outcome: SendOutcome, now: number): void {
+export function recordOutcome(
+  message: MessageState,
+  attempt: AttemptState,
+  outcome: SendOutcome,
+  now: number,
+  proof: Proof = "answer",
+): void {
   if (outcome.kind === "accepted" || outcome.kind === "uncertain") {
     for (const { address, reason, suppressed } of outcome.declined ?? []) {
       leaveOut(message, address, suppressed === false ? "rejected" : "suppressed", `${attempt.provider} ${reason}`);
     }
   }
-  if (outcome.kind === "accepted") prove(message, attempt, "answer", outcome.providerMessageId, now);
+  if (outcome.kind === "accepted") prove(message, attempt, proof, outcome.providerMessageId, now);
   if (outcome.kind === "accepted" || attempt.outcome !== null) return;
   attempt.outcome = outcome.kind;
   attempt.reason = outcome.reason;
@@ -70,7 +78,8 @@ export function recordOutcome(message: MessageState, attempt: AttemptState, outc
       else moveOn(message, attempt.provider);
       break;
     case "throttled":
-      enqueue(message);
+      if (attempt.number - message.retried_after < attemptsBeforeBackingOff) enqueue(message);
+      else backOff(message, now);
       break;
     case "uncertain":
       watch(message, now + firstCheckAfterMs);

@@ -7,16 +7,21 @@ import type { MessageState } from "./state.ts";
 /**
  * The mail without the recipients who were left out. The same state always gives the same mail, as a repeat needs.
  *
- * Some providers insist on a To. If none is left and no provider can do without, the Cc recipients move up, or else a
- * sole Bcc recipient, whose address then nobody else sees. Several Bcc recipients never do.
+ * Some providers insist on a To. If none is left, the Cc recipients move up when that keeps such a provider usable.
+ * A sole Bcc recipient, whose address then nobody else sees, moves up only when no provider can do without. Several
+ * Bcc recipients never do.
  */
 export function mailToSend(message: MessageState, mail: Mail, providers: Provider[]): Mail {
   const leftOut = message.recipients.filter(({ status_reason }) => status_reason !== null);
   if (leftOut.length === 0) return mail;
   const remains = ({ email }: Mailbox): boolean => !leftOut.some(({ address }) => address === canonicalAddress(email));
   const rest = { ...mail, to: mail.to.filter(remains), cc: mail.cc.filter(remains), bcc: mail.bcc.filter(remains) };
+  if (rest.to.length > 0) return rest;
 
-  if (rest.to.length > 0 || providers.some((provider) => !cannotCarry(provider, rest))) return rest;
-  if (rest.cc.length > 0) return { ...rest, to: rest.cc, cc: [] };
-  return rest.bcc.length === 1 ? { ...rest, to: rest.bcc, bcc: [] } : rest;
+  const carriers = (version: Mail): number => providers.filter((provider) => !cannotCarry(provider, version)).length;
+  if (rest.cc.length > 0) {
+    const movedUp = { ...rest, to: rest.cc, cc: [] };
+    return carriers(movedUp) > carriers(rest) ? movedUp : rest;
+  }
+  return rest.bcc.length === 1 && carriers(rest) === 0 ? { ...rest, to: rest.bcc, bcc: [] } : rest;
 }

@@ -26,7 +26,10 @@ export function retry(message: MessageState, by: string, now: number): boolean {
   if (!isRetriable(message)) return false;
   if (hasExpired(message, now)) message.expires_at = iso(now + defaultLifetimeMs);
   // The suppression list is asked again just before sending. An erased recipient has no address left to ask about.
-  if (message.erased_at === null) for (const recipient of message.recipients) recipient.status_reason = null;
+  // An attempt that never left counts as such only as long as those who were left out of it stay left out.
+  if (message.erased_at === null && !message.attempts.some(({ outcome }) => outcome === "accepted")) {
+    for (const recipient of message.recipients) recipient.status_reason = null;
+  }
   message.retried_after = message.attempts.length;
   message.status_reason = `retried by ${by}`;
   message.provider = null;

@@ -1,6 +1,6 @@
 import { iso } from "../clock.ts";
 import { type AttemptState, type EventState, isInDoubt, type MessageState, openAttempt, type Status } from "./state.ts";
-import { enqueue } from "./work.ts";
+import { enqueue, watch } from "./work.ts";
 
 /** What events say of a recipient, weakest first. Opens, clicks and the like say nothing. */
 const readings: [Status, (event: EventState) => boolean][] = [
@@ -41,7 +41,7 @@ export function conclude(message: MessageState, now: number): void {
   const taken = takenAttempts(message);
   const latest = taken.at(-1);
   if (latest) concludeTaken(message, taken, latest);
-  else concludeUntaken(message);
+  else concludeUntaken(message, now);
   message.finished_at = message.work ? null : (message.finished_at ?? iso(finishTime(message, now)));
 }
 
@@ -61,8 +61,9 @@ function concludeTaken(message: MessageState, taken: AttemptState[], latest: Att
     const status = readStatus(
       events.filter((event) => event.recipient === recipient.address || (event.recipient === null && alone)),
     );
-    if (status) recipient.status_reason = null;
-    if (recipient.status_reason === null) recipient.status = status ?? "sent";
+    // An attempt that never left counts as such only as long as those who were left out of it keep their reason.
+    if (status && !message.events.some(({ unsent }) => unsent)) recipient.status_reason = null;
+    if (status || recipient.status_reason === null) recipient.status = status ?? "sent";
   }
   const worst = worstFirst.find((status) => message.recipients.some((recipient) => recipient.status === status));
   message.status = worst ?? "sent";
@@ -79,7 +80,7 @@ function concludeTaken(message: MessageState, taken: AttemptState[], latest: Att
 function wasHandedBack(message: MessageState): boolean {
   switch (message.work?.stage) {
     case undefined:
-      return message.sent_at !== null;
+      return message.sent_at !== null || (message.status === "uncertain" && !isInDoubt(message));
     case "watched":
       return message.attempts.at(-1)?.outcome === "accepted";
     case "held":
@@ -89,10 +90,12 @@ function wasHandedBack(message: MessageState): boolean {
   }
 }
 
-function concludeUntaken(message: MessageState): void {
+function concludeUntaken(message: MessageState, now: number): void {
   if (wasHandedBack(message)) {
     message.status_reason = "a provider took it, then reported that it never left";
-    enqueue(message);
+    // A later attempt that is still in doubt has to be settled first, like any other.
+    if (message.attempts.at(-1)?.outcome === "uncertain") watch(message, now);
+    else enqueue(message);
   }
   if (message.sent_at !== null) message.provider = message.provider_message_id = message.sent_at = null;
 

@@ -1,0 +1,277 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { hour, iso, second } from "../clock.ts";
+import { Round } from "../routing/round.ts";
+import { recordOutcome } from "./attempts.ts";
+import { cancel, dismiss, doubt, retry } from "./controls.ts";
+import { afterFruitlessCheck, mayRepeat, unsettledAttempt } from "./doubt.ts";
+import { addEvent } from "./link.ts";
+import { hasExpired, isInDoubt, openAttempt } from "./state.ts";
+import { conclude } from "./status.ts";
+import { enqueue } from "./work.ts";
+
+const addresses = ["a@example.com", "b@example.com"];
+const mail = { from: { email: "shop@example.com" }, to: addresses.map((email) => ({ email })), cc: [], bcc: [] };
+
+/** What a provider does with a call, and what we hear of it. */
+const fates = {
+  sent: { taken: true, answer: "accepted" },
+  unsent: { taken: true, unsent: true, answer: "accepted" },
+  dropped: { taken: true, answer: "uncertain" },
+  droppedUnsent: { taken: true, unsent: true, answer: "uncertain" },
+  lost: { answer: "uncertain" },
+  down: { answer: "unavailable" },
+  throttled: { answer: "throttled" },
+  refused: { answer: "refused" },
+};
+
+const outletOf = (name) => ({
+  provider: { name, adapter: { traits: {}, cannotCarry: () => undefined } },
+  standing: { health: "up", paused: false, trials: 0, throttledSince: 0, throttledUntil: 0 },
+  freeCalls: 1,
+  freeLetters: 1,
+});
+
+/** One message under the rules, beside the truth about its calls. Each method is one transaction. */
+class World {
+  now = 0;
+  calls = [];
+  retries = 0;
+  dismissed = false;
+  suppressed = new Map();
+  message = {
+    status: "queued",
+    status_reason: null,
+    possible_duplicate: false,
+    on_uncertain: null,
+    size_bytes: 100,
+    attachment_count: 0,
+    retried_after: 0,
+    created_at: iso(0),
+    expires_at: iso(hour),
+    sent_at: null,
+    finished_at: null,
+    doubted_at: null,
+    erased_at: null,
+    send_at: null,
+    recipients: addresses.map((address) => ({ address, status: "queued", status_reason: null })),
+    attempts: [],
+    events: [],
+    work: null,
+  };
+
+  constructor(providers, onUncertain) {
+    this.providers = providers;
+    this.settings = { timeoutMs: 10 * second, settleWindowMs: 30 * second, onUncertain };
+    enqueue(this.message);
+  }
+
+  get copies() {
+    return this.calls.filter(({ taken, unsent }) => taken && !unsent);
+  }
+
+  /** Waits until the message is due, then does what the dispatcher or the sweeper would. */
+  work(fate) {
+    const { work } = this.message;
+    if (!work?.due_at) return;
+    this.now = Math.max(this.now, Date.parse(work.due_at));
+    if (work.stage === "queued") this.#claim(fate);
+    else this.#sweep();
+  }
+
+  #claim(fate) {
+    const round = new Round(this.providers.map(outletOf), this.settings, this.now);
+    round.offer(this.message, mail, this.suppressed);
+    for (const { letters } of round.finish()) {
+      expect(hasExpired(this.message, this.now), "a call after expiry").toBe(false);
+      const to = letters[0].mail.to.map(({ email }) => email);
+      this.calls.push({ ...fates[fate], attempt: this.message.attempts.at(-1), to });
+    }
+  }
+
+  #sweep() {
+    const { message, settings, now } = this;
+    const open = openAttempt(message);
+    const unsettled = unsettledAttempt(message);
+    if (open) recordOutcome(message, open, { kind: "uncertain", reason: "lost its worker" }, now);
+    else if (unsettled) afterFruitlessCheck(message, unsettled, { checkable: false, throttled: false }, settings, now);
+    else message.work.due_at = null;
+  }
+
+  #call(fromLast) {
+    return this.calls.at(-1 - (fromLast % this.calls.length));
+  }
+
+  answer(fromLast) {
+    const call = this.#call(fromLast);
+    if (!call || call.answered) return;
+    call.answered = true;
+    const outcome = { kind: call.answer, reason: "said so", scope: "provider", providerMessageId: null };
+    recordOutcome(this.message, call.attempt, outcome, this.now);
+  }
+
+  repeat(fromLast) {
+    const call = this.#call(fromLast);
+    if (!call || !mayRepeat(this.message, call.attempt, 24 * hour, this.now)) return;
+    call.taken = true;
+    recordOutcome(this.message, call.attempt, { kind: "accepted", providerMessageId: null }, this.now, "repeat");
+  }
+
+  #report(call, type, recipients) {
+    for (const recipient of recipients) {
+      const event = { type, recipient, bounce_class: null, unsent: type === "rejected", provider_message_id: null };
+      addEvent({ message: this.message, attempt: call.attempt }, event, this.now);
+    }
+  }
+
+  reportTaken(fromLast) {
+    const call = this.#call(fromLast);
+    if (call?.taken) this.#report(call, "sent", call.to);
+  }
+
+  reportEnd(fromLast) {
+    const call = this.#call(fromLast);
+    if (call?.taken) this.#report(call, call.unsent ? "rejected" : "delivered", call.to);
+  }
+
+  wait(ms) {
+    this.now += ms;
+  }
+
+  suppress(index) {
+    this.suppressed.set(addresses[index], "manual");
+  }
+
+  cancel() {
+    cancel(this.message, "ops");
+  }
+
+  doubt() {
+    doubt(this.message, "ops", this.now);
+  }
+
+  dismiss() {
+    this.dismissed = dismiss(this.message, "ops") || this.dismissed;
+  }
+
+  retry() {
+    if (!retry(this.message, "ops", this.now)) return;
+    this.retries++;
+    conclude(this.message, this.now);
+    expect(this.message.work?.stage, "a retry that did nothing").toBe("queued");
+  }
+
+  /** Takes a step, and checks what must hold after any. */
+  step(name, argument) {
+    const { message } = this;
+    const accepted = message.attempts.filter(({ outcome }) => outcome === "accepted");
+    this[name](argument);
+    conclude(message, this.now);
+    const concluded = JSON.stringify(message);
+    conclude(message, this.now);
+
+    const { status, work } = message;
+    const copies = this.copies.length;
+    const perTry = this.settings.onUncertain === "hold" ? 1 : 3;
+    const promises = {
+      "concluding again changes nothing": JSON.stringify(message) === concluded,
+      "acceptance stays": accepted.every(({ outcome }) => outcome === "accepted"),
+      "a second copy is flagged": copies <= 1 || message.possible_duplicate,
+      "copies are bounded": copies <= perTry * (1 + this.retries),
+      "safe to send again is true":
+        copies === 0 || !["queued", "failed", "expired", "canceled", "suppressed"].includes(status),
+      "one call at a time": message.attempts.filter(({ outcome }) => outcome === null).length <= 1,
+      "unfinished mail is due some time, or held": !work || work.due_at !== null || work.stage === "held",
+      "waiting mail is in the outbox": work !== null || !["queued", "sending"].includes(status),
+      "uncertain mail is in doubt, and in the outbox unless dismissed":
+        status !== "uncertain" || (isInDoubt(message) && (work !== null || this.dismissed)),
+      "mail is not given up without a reason": work !== null || !!message.sent_at || !!message.status_reason,
+    };
+    const broken = Object.keys(promises).find((promise) => !promises[promise]);
+    if (broken) throw new Error(`After ${name}, not true: ${broken}\n${concluded}`);
+  }
+}
+
+const action = (weight, name, argument = fc.constant(undefined)) => ({
+  weight,
+  arbitrary: fc.tuple(fc.constant(name), argument),
+});
+const someCall = fc.constantFrom(0, 0, 0, 1, 2);
+const steps = fc.array(
+  fc.oneof(
+    action(12, "work", fc.constantFrom(...Object.keys(fates))),
+    action(6, "answer", someCall),
+    action(2, "reportTaken", someCall),
+    action(3, "reportEnd", someCall),
+    action(1, "repeat", someCall),
+    action(1, "wait", fc.constantFrom(second, 40 * second, hour)),
+    action(1, "suppress", fc.nat(1)),
+    action(2, "retry"),
+    ...["cancel", "doubt", "dismiss"].map((name) => action(1, name)),
+  ),
+  { maxLength: 50, size: "max" },
+);
+const providers = fc.constantFrom(["one"], ["one", "two"], ["one", "two", "three"]);
+
+test("no order of calls, answers, events and operators breaks a promise, and mail then comes to rest", () => {
+  const property = fc.property(providers, fc.constantFrom("resend", "hold"), steps, (names, policy, sequence) => {
+    const world = new World(names, policy);
+    for (const step of sequence) world.step(...step);
+
+    for (let turn = 0; turn < 10 && world.message.work?.due_at; turn++) {
+      world.step("work", "sent");
+      world.step("answer", 0);
+    }
+    expect(world.message.work?.stage ?? "finished").toMatch(/finished|held/);
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+/** Plays steps such as "work dropped" or "answer 0". */
+function play(policy, names, script) {
+  const world = new World(names, policy);
+  for (const [name, argument] of script.split(", ").map((step) => step.split(" "))) world.step(name, argument);
+  return world;
+}
+
+test("a retry sends mail that never left, also when a recipient had been left out", () => {
+  const world = play("resend", ["one"], "suppress 1, work unsent, answer 0, reportEnd 0, work sent, retry, work sent");
+  expect(world.copies).toMatchObject([{ to: [addresses[0]] }]);
+});
+
+test("a late delivery to someone since left out does not credit an attempt that never left", () => {
+  const script = "work dropped, answer 0, work, work, suppress 0, work unsent, reportEnd 0, reportEnd 1";
+  expect(play("resend", ["one", "two"], script).message).toMatchObject({ status: "delivered", provider: "one" });
+});
+
+test("news that an earlier attempt never left does not release the hold on a later one", () => {
+  // A 503 was taken for a no, and the provider then reports on the mail all the same.
+  const world = play("hold", ["one", "two"], "work down, answer 0, work dropped, answer 0, work, work");
+  Object.assign(world.calls[0], { taken: true, unsent: true });
+  for (const step of [
+    ["reportTaken", 1],
+    ["reportEnd", 1],
+    ["work", "sent"],
+  ])
+    world.step(...step);
+  expect(world.message).toMatchObject({ status: "uncertain", work: { stage: "held" }, attempts: { length: 2 } });
+});
+
+test.each(["reportEnd 0", "reportTaken 0, reportEnd 0"])(
+  "dismissed mail that proves never to have left goes on, unflagged (%s)",
+  (events) => {
+    const script = `work droppedUnsent, answer 0, work, work, dismiss, ${events}, work sent, answer 0`;
+    const { message } = play("hold", ["one", "two"], script);
+    expect(message).toMatchObject({ status: "sent", provider: "two", possible_duplicate: false });
+  },
+);
+
+test("mail that is throttled without end backs off, and does not pile up attempts", () => {
+  const world = new World(["one"], "resend");
+  for (let turn = 0; turn < 200 && world.message.work; turn++) {
+    world.step("work", "throttled");
+    world.step("answer", 0);
+    world.step("wait", second);
+  }
+  expect(world.message.status).toBe("expired");
+});
