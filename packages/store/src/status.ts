@@ -1,4 +1,4 @@
-import { choose, type Health, iso, newLine, type Outlet, type Provider, type Standing } from "@waybill/core";
+import { choose, type Health, iso, newLine, type Provider, type Standing } from "@waybill/core";
 import type { Selectable } from "kysely";
 import { type Db, prepared } from "./database/index.ts";
 import { listHealth } from "./health.ts";
@@ -83,11 +83,8 @@ const selectBacklog = prepared<Backlog>(`
 
 /** The names that routing picks: for each domain that some provider is limited to, and for any other. */
 function takingTraffic(providers: ConfiguredProvider[], standings: Standing[], now: number): Set<string | undefined> {
-  // `choose` reads only names and standings, so a command need not load the providers' SDKs to ask it.
   const outlets = providers.flatMap(({ name }) =>
-    standings
-      .filter(({ provider }) => provider === name)
-      .map((standing) => ({ provider: { name }, standing }) as Outlet),
+    standings.filter(({ provider }) => provider === name).map((standing) => ({ provider: { name }, standing })),
   );
   const chosen = ["", ...providers.flatMap(({ senders }) => senders ?? [])].map((domain) => {
     const unfit = providers.filter(({ senders }) => senders && !senders.includes(domain)).map(({ name }) => name);

@@ -8,6 +8,9 @@ export const sampleSize = 50;
 export const silentTrials = 3;
 
 const smallestSample = 20;
+const riseWeight = 0.1;
+/** With little traffic an outage takes many minutes to fill the sample, and the norm must not follow it down. */
+const fallWeight = 0.001;
 
 /** For each recently accepted mail, newest first, whether the provider has reported an outcome. */
 export type Sample = boolean[];
@@ -21,7 +24,7 @@ export function judgeSilence(sample: Sample, norm: number | null): { silent: str
   if (sample.length < smallestSample) return undefined;
   const rate = rateOf(sample);
   if (norm === null) return { norm: rate };
-  if (norm < 0.5 || rate >= norm / 4) return { norm: 0.9 * norm + 0.1 * rate };
+  if (norm < 0.5 || rate >= norm / 4) return { norm: norm + (rate - norm) * (rate > norm ? riseWeight : fallWeight) };
   return {
     silent: `keeps accepting mail but confirmed ${percent(rate)} of the last ${sample.length}, against its usual ${percent(norm)}`,
   };
