@@ -1,5 +1,6 @@
-import { day, iso, minute, second } from "@waybill/core";
-import { describe, expect, test } from "vitest";
+import { day, hour, iso, minute, second } from "@waybill/core";
+import { pause } from "@waybill/store";
+import { describe, expect, test, vi } from "vitest";
 import { accountsOf, startTimeline, trail } from "./support/timeline.ts";
 
 const isHeld = (message) => message.status_reason?.startsWith("held:");
@@ -140,6 +141,47 @@ test("a call that never arrived is sent by its repeat, once", async () => {
   expect(system.copiesOf(id)).toHaveLength(1);
 });
 
+describe("a repeat", () => {
+  async function startInDoubt(options) {
+    const system = await startTimeline({ accounts: accountsOf("bird"), ...options });
+    await system.account("primary").setFaults("drop", "no-evidence");
+    const id = await system.send({ to: ["a@customer.example", "b@customer.example"], on_uncertain: "hold" });
+    await system.until(id, "uncertain");
+    return { system, id, adapter: system.adapterOf("primary") };
+  }
+
+  test("does not start after a pause that came while it waited for the rate budget", async () => {
+    const { system, id, adapter } = await startInDoubt({ provider: { primary: { rate_limit: 1 } } });
+    const now = system.clock.now();
+    await system.db
+      .updateTable("provider_health")
+      .set({ budget_at: new Date(now + 10 * second) })
+      .execute();
+    system.clock.advance(2 * second);
+    await expect.poll(() => system.count(`outbox where due_at > '${iso(now + hour)}'`)).toBe(1);
+    await pause(system.db, "primary", { actor: "ops", now });
+    const send = vi.spyOn(adapter, "send");
+    await system.reach(id, isHeld, { stepMs: 5 * second });
+    expect(send).not.toHaveBeenCalled();
+  });
+
+  test("tells of the recipients that the provider declined", async () => {
+    const { system, id, adapter } = await startInDoubt();
+    const declined = [{ address: "b@customer.example", reason: "has it on its list" }];
+    adapter.send = async () => ({ kind: "accepted", providerMessageId: "1", declined });
+    const { recipients, attempts } = await system.reach(id, "sent");
+    expect(recipients.map(({ status }) => status)).toEqual(["sent", "suppressed"]);
+    expect(attempts).toMatchObject([{ proof: "repeat" }]);
+  });
+
+  test("that is throttled holds back other calls for as long as it was told", async () => {
+    const { system, adapter } = await startInDoubt();
+    adapter.send = async () => ({ kind: "throttled", reason: "said to wait", retryAfterMs: 30 * minute });
+    const throttled = `provider_health where throttled_until >= '${iso(system.clock.now() + 30 * minute)}'`;
+    await system.runUntil(async () => expect(await system.count(throttled)).toBe(1));
+  });
+});
+
 describe("a batch in doubt", () => {
   async function doubtBatch(fields) {
     const system = await startTimeline({ accounts: accountsOf("resend", "ses") });
@@ -160,6 +202,22 @@ describe("a batch in doubt", () => {
     expect(primary.requests.count).toBe(2);
     expect(ids.map((id) => system.copiesOf(id).length)).toEqual([1, 1, 1, 1, 1]);
     expect(await system.count("send_attempts where proof = 'repeat'")).toBe(5);
+  });
+
+  test("is leased for as long as the whole batch may take", async () => {
+    const { system } = await doubtBatch(() => ({ text: "x".repeat(200_000) }));
+    let leases;
+    system.adapterOf("primary").batch.send = async () => {
+      leases ??= await system.rows("select due_at from outbox");
+      return [];
+    };
+    system.clock.advance(second);
+    const startedAt = system.clock.now();
+    await expect.poll(() => leases).toHaveLength(5);
+    const [lookUpMs, repeatMs, marginMs] = [hour, hour + 2 * second, 5 * second];
+    for (const { due_at } of leases) {
+      expect(Date.parse(due_at) - startedAt).toBeGreaterThanOrEqual(lookUpMs + repeatMs + marginMs);
+    }
   });
 
   test("is not repeated once a member has expired", async () => {

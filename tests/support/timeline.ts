@@ -51,6 +51,8 @@ export async function startTimeline({ failover = {}, config = {}, ...options } =
     count,
     runUntil,
     health,
+    /** The sender's own adapter. Replace its `send` or `batch.send` for answers that the simulator cannot stage. */
+    adapterOf: (name) => system.runtimes[0].context.providers.find((provider) => provider.name === name).adapter,
     sendMany: (total, fields = () => ({})) =>
       Promise.all(Array.from({ length: total }, (_, i) => system.send(fields(i)))),
     /** Gives the message once it satisfies `wanted`, a status or a predicate. */

@@ -26,6 +26,13 @@ export async function readBoard(db: Db, now: number): Promise<Board> {
   return board ?? { standings: [], lines: [] };
 }
 
+const selectOne = prepared<{ standing: Standing }>(
+  `select to_json(s) as standing from (${standings} where provider = $1) s`,
+);
+
+export const readStanding = async (db: Db, provider: string): Promise<Standing | undefined> =>
+  (await selectOne(db, provider))[0]?.standing;
+
 const selectLocked = prepared<{ standing: Standing }>(`
   select to_json(s) as standing from (
     ${standings} where provider = any($1::text[]) order by provider for no key update of h

@@ -82,7 +82,7 @@ export async function sendTestMail(
   const { db, clock } = context;
   const id = newId(clock.now());
   const [call] = await begin(context, id, provider, mail, actor);
-  const [outcome] = call ? await makeCall(context as SendContext, call) : [];
+  const [outcome] = call ? await makeCall(context, call) : [];
   if (!outcome) return id;
 
   const now = clock.now();

@@ -19,6 +19,12 @@ const longestRetryAfterMs = hour;
 /** A trial costs one failed call, so even a spent quota is worth trying again this often. */
 const longestCoolDownMs = 5 * minute;
 
+/** Until when these answers ask us to leave the provider alone, if they do. */
+export function throttledUntil(outcomes: SendOutcome[], now: number): number | undefined {
+  const throttled = outcomes.find((outcome) => outcome.kind === "throttled");
+  return throttled && now + Math.min(Math.max(throttled.retryAfterMs ?? usualRetryAfterMs, 100), longestRetryAfterMs);
+}
+
 /** Turns what this process sees of one provider's calls into the health that all processes share. */
 export class Breaker {
   readonly gauge: Gauge;
@@ -61,11 +67,9 @@ export class Breaker {
   }
 
   async #obeyThrottle(outcomes: SendOutcome[], now: number): Promise<void> {
-    const throttled = outcomes.find((outcome) => outcome.kind === "throttled");
-    if (!throttled) return;
-    const until = now + Math.min(Math.max(throttled.retryAfterMs ?? usualRetryAfterMs, 100), longestRetryAfterMs);
+    const until = throttledUntil(outcomes, now);
     // The other calls of the same burst bring the same news.
-    if (until < this.#throttledUntil + 50) return;
+    if (until === undefined || until < this.#throttledUntil + 50) return;
     this.#throttledUntil = until;
     await throttle(this.#context.db, this.provider.name, now, until);
   }

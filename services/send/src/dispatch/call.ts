@@ -21,7 +21,10 @@ function clean(outcome: SendOutcome): SendOutcome {
 }
 
 /** Makes the call within its deadline. Answers one outcome per letter, fit to store, and never throws. */
-export async function makeCall({ clock, log, failover }: SendContext, call: Call): Promise<SendOutcome[]> {
+export async function makeCall(
+  { clock, log, failover }: Pick<SendContext, "clock" | "log" | "failover">,
+  call: Call,
+): Promise<SendOutcome[]> {
   const { provider, letters } = call;
   const { adapter } = provider;
   let outcomes: SendOutcome[] = [];

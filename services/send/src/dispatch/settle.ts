@@ -1,18 +1,22 @@
 import {
+  type AttemptState,
   afterFruitlessCheck,
   type Call,
   type Letter,
+  type MessageState,
   mailToSend,
   mayRepeat,
-  type Proof,
   type Provider,
   prove,
+  recordOutcome,
+  type Standing,
   sleep,
   unsettledAttempt,
   withDeadline,
 } from "@waybill/core";
-import { batchMembers, loadMails, loadStates } from "@waybill/store";
+import { batchMembers, loadMails, loadStates, readStanding, throttle } from "@waybill/store";
 import type { SendContext } from "../context.ts";
+import { throttledUntil } from "./breaker.ts";
 import { makeCall } from "./call.ts";
 import type { Recorder } from "./recorder.ts";
 
@@ -29,6 +33,9 @@ export interface Inquiry {
   putOff: boolean;
 }
 
+/** Whether the provider may be given a call that could send. */
+export const mayCall = ({ paused, throttledUntil }: Standing, now: number): boolean => !paused && throttledUntil <= now;
+
 /** Seeks proof by look-up, which sends nothing, and then by repeat. Finding none, it lets the rules decide. */
 export async function settle(
   context: SendContext,
@@ -36,41 +43,58 @@ export async function settle(
   inquiry: Inquiry,
   stopping: AbortSignal,
 ): Promise<void> {
-  const { clock, failover } = context;
-  const { adapter } = inquiry.provider;
+  const { db, clock, failover } = context;
+  const { name, adapter } = inquiry.provider;
   const unproved = new Map(inquiry.doubts.map((doubt) => [doubt.id, doubt]));
 
-  function recordProof({ id, attempt: number }: Doubt, proof: Proof, copies: (string | null)[]): Promise<void> {
+  function recordProof(
+    { id, attempt: number }: Doubt,
+    apply: (message: MessageState, attempt: AttemptState, now: number) => void,
+  ): Promise<void> {
     unproved.delete(id);
     return recorder.record({
       id,
       apply(message, now) {
         const attempt = message.attempts[number - 1];
-        if (attempt) for (const copy of copies) prove(message, attempt, proof, copy, now);
+        if (attempt) apply(message, attempt, now);
       },
     });
   }
 
-  await Promise.all(
-    inquiry.doubts.map(async (doubt) => {
-      const copies = await withDeadline(clock, failover.timeoutMs, async (signal) => adapter.lookUp?.(doubt, signal));
-      if (copies?.length) await recordProof(doubt, "lookup", copies);
-    }),
-  );
+  async function lookUp(doubt: Doubt): Promise<void> {
+    const copies = await withDeadline(clock, failover.timeoutMs, async (signal) => adapter.lookUp?.(doubt, signal));
+    if (!copies?.length) return;
+    await recordProof(doubt, (message, attempt, now) => {
+      for (const copy of copies) prove(message, attempt, "lookup", copy, now);
+    });
+  }
 
+  /** Answers whether the repeat was put off. The look-up and the wait took time, so all is read afresh. */
+  async function repeat(): Promise<boolean> {
+    const call = await rebuildCall(context, inquiry);
+    if (!call) return false;
+    const standing = await readStanding(db, name);
+    if (!standing || !mayCall(standing, clock.now())) return true;
+
+    const outcomes = await makeCall(context, call);
+    await Promise.all(
+      call.letters.map((letter, index) => {
+        const outcome = outcomes[index];
+        if (outcome?.kind !== "accepted") return undefined;
+        return recordProof(letter, (message, attempt, now) => recordOutcome(message, attempt, outcome, now, "repeat"));
+      }),
+    );
+    const until = throttledUntil(outcomes, clock.now());
+    if (until !== undefined) await throttle(db, name, clock.now(), until);
+    return until !== undefined;
+  }
+
+  await Promise.all(inquiry.doubts.map(lookUp));
   let throttled = inquiry.putOff;
   if (unproved.size > 0 && inquiry.repeatAt !== undefined) {
     await sleep(clock, inquiry.repeatAt - clock.now(), stopping);
     if (stopping.aborted) return;
-    const call = await rebuildCall(context, inquiry);
-    const outcomes = call ? await makeCall(context, call) : [];
-    throttled = outcomes.some(({ kind }) => kind === "throttled");
-    await Promise.all(
-      (call?.letters ?? []).map((letter, index) => {
-        const outcome = outcomes[index];
-        return outcome?.kind === "accepted" ? recordProof(letter, "repeat", [outcome.providerMessageId]) : undefined;
-      }),
-    );
+    throttled = await repeat();
   }
 
   await Promise.all(

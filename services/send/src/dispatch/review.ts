@@ -1,0 +1,104 @@
+import {
+  type AttemptState,
+  afterFruitlessCheck,
+  callTimeoutMs,
+  charge,
+  iso,
+  leaseMarginMs,
+  type MessageState,
+  mayRepeat,
+  openAttempt,
+  type Provider,
+  recordOutcome,
+  type Standing,
+  second,
+  unsettledAttempt,
+} from "@waybill/core";
+import { batchBytes, type Db, lockStandings, saveSpending } from "@waybill/store";
+import type { SendContext } from "../context.ts";
+import { type Inquiry, mayCall } from "./settle.ts";
+
+/** An uncertain attempt that its provider can be asked about. */
+interface Question {
+  message: MessageState;
+  attempt: AttemptState;
+  provider: Provider;
+  repeatable: boolean;
+}
+
+function lease({ work }: MessageState, until: number | null): void {
+  if (work) work.due_at = until === null ? null : iso(until);
+}
+
+/** Decides at once whatever needs no call. Otherwise answers what to ask. */
+function triage({ providers, failover }: SendContext, message: MessageState, now: number): Question | undefined {
+  const abandoned = openAttempt(message);
+  if (abandoned) {
+    const reason = "was being called when the worker stopped or lost the database";
+    recordOutcome(message, abandoned, { kind: "uncertain", reason }, now);
+    return undefined;
+  }
+  const attempt = unsettledAttempt(message);
+  if (!attempt) {
+    lease(message, null);
+    return undefined;
+  }
+  const provider = providers.find(({ name }) => name === attempt.provider);
+  const repeatable = mayRepeat(message, attempt, provider?.adapter.traits.idempotencyMs ?? 0, now);
+  if (provider && (repeatable || provider.adapter.lookUp)) return { message, attempt, provider, repeatable };
+  afterFruitlessCheck(message, attempt, { checkable: false, throttled: false }, failover, now);
+  return undefined;
+}
+
+/** Starts the inquiry into one call, and charges its repeat to the rate budget. */
+function openInquiry(question: Question, standing: Standing | undefined, now: number): Inquiry {
+  const { message, attempt, provider, repeatable } = question;
+  const repeats = repeatable && standing !== undefined && mayCall(standing, now);
+  const repeatAt = repeats ? charge(provider, standing, message.recipients.length, now) : undefined;
+  return { provider, batchId: attempt.batch_id, doubts: [], repeatAt, putOff: repeatable && !repeats };
+}
+
+/**
+ * Goes through locked messages that are due a check, and leases those that need a call for an inquiry.
+ * `asking` counts, by provider, the messages that this process is asking about already.
+ */
+export async function review(
+  context: SendContext,
+  tx: Db,
+  messages: MessageState[],
+  asking: ReadonlyMap<string, number>,
+  now: number,
+): Promise<Inquiry[]> {
+  const questions = messages.flatMap((message) => triage(context, message, now) ?? []);
+  if (questions.length === 0) return [];
+  const bytesByBatch = await batchBytes(
+    tx,
+    questions.flatMap(({ attempt }) => attempt.batch_id ?? []),
+  );
+  const standings = await lockStandings(
+    tx,
+    questions.map(({ provider }) => provider.name),
+  );
+  const inquiries = new Map<string, Inquiry>();
+  const load = new Map(asking);
+
+  for (const question of questions) {
+    const { message, attempt, provider } = question;
+    const key = attempt.batch_id ?? message.id;
+    const asked = load.get(provider.name) ?? 0;
+    if (!inquiries.has(key) && asked >= provider.maxInFlight) {
+      lease(message, now + second);
+      continue;
+    }
+    const standing = standings.find((candidate) => candidate.provider === provider.name);
+    const inquiry = inquiries.get(key) ?? openInquiry(question, standing, now);
+    inquiries.set(key, inquiry);
+    inquiry.doubts.push({ id: message.id, attempt: attempt.number });
+    load.set(provider.name, asked + 1);
+
+    const repeatMs = callTimeoutMs(context.failover, bytesByBatch.get(key) ?? message.size_bytes);
+    lease(message, (inquiry.repeatAt ?? now) + context.failover.timeoutMs + repeatMs + leaseMarginMs);
+  }
+  await saveSpending(tx, standings);
+  return [...inquiries.values()];
+}
