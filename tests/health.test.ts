@@ -72,6 +72,22 @@ describe("the breaker", () => {
     await expect.poll(() => system.health("primary")).toBe("up");
   });
 
+  test.each([
+    ["the only provider", ["ses"]],
+    ["the preferred provider", ["ses", "ses"]],
+  ])("returns to %s when its probe keeps failing but sending works", async (_name, types) => {
+    const system = await startTimeline({ accounts: accountsOf(...types) });
+    // The simulator fails probes and sends alike, so sends are answered here.
+    await system.account("primary").setFaults("down");
+    system.adapterOf("primary").send = async () => ({ kind: "accepted", providerMessageId: "1" });
+    await system.reachHealth("primary", "down", { stepMs: 10 * second });
+    await system.runUntil(async () => expect(await system.count("provider_health where trials = 1")).toBe(1), {
+      stepMs: 2 * second,
+    });
+    expect((await system.until(await system.send(), ["sent", "delivered"])).provider).toBe("primary");
+    await expect.poll(() => system.health("primary")).toBe("up");
+  });
+
   test("finds a dead standby before it is needed", async () => {
     const system = await startTimeline();
     await system.account("standby").setFaults("bad-key");
