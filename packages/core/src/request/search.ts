@@ -55,12 +55,10 @@ export const eventSearchSchema = filterSchema
     linked: yesOrNo.optional().describe("Whether it is linked to a message in the log."),
   });
 
-export const suppressionSearchSchema = filterSchema
-  .pick({ since: true, until: true })
-  .extend({
-    address: addressToFind.optional().describe("In any case."),
-    reason: reason.optional().describe("Why it is blocked."),
-  });
+export const suppressionSearchSchema = filterSchema.pick({ since: true, until: true }).extend({
+  address: addressToFind.optional().describe("In any case."),
+  reason: reason.optional().describe("Why it is blocked."),
+});
 
 export const suppressSchema = z.strictObject({
   address: addressToBlock.describe("The address to block."),
