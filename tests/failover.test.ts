@@ -1,5 +1,5 @@
 import { hour, iso, minute, second } from "@waybill/core";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { accountsOf, startTimeline, trail } from "./support/timeline.ts";
 
 describe("routing", () => {
@@ -128,6 +128,14 @@ describe("accepted, then not sent", () => {
 });
 
 describe("batches", () => {
+  test("mail goes singly while the adapter has batches switched off", async () => {
+    const system = await startTimeline({ accounts: accountsOf("postmark") });
+    vi.spyOn(system.adapterOf("primary").batch, "maxLetters", "get").mockReturnValue(1);
+    await system.sendMany(5, () => ({ send_at: iso(system.clock.now() + second) }));
+    await system.drain();
+    expect(system.account("primary").requests.count).toBe(5);
+  });
+
   test.each(["resend", "postmark"])("one bad address in 100 through %s: the other 99 go out, once", async (type) => {
     const system = await startTimeline({ accounts: accountsOf(type, "ses") });
     const send_at = iso(system.clock.now() + second);

@@ -4,7 +4,6 @@ import { type Accept, createAccept } from "./accept.ts";
 import { createApi } from "./api/index.ts";
 import type { SendContext } from "./context.ts";
 import { startDispatch } from "./dispatch/index.ts";
-import { discreetProviders } from "./erased/answers.ts";
 import { startRetention } from "./retention.ts";
 
 export type { Accept, Acceptance } from "./accept.ts";
@@ -27,7 +26,7 @@ export async function startSend(context: SendContext, retention: Retention): Pro
   let dispatch: { stop(): Promise<void> } | undefined;
   const holding = await holdSecret(context, () => dispatch?.stop());
   try {
-    dispatch = await startDispatch({ ...context, providers: discreetProviders(context) });
+    dispatch = await startDispatch(context);
   } catch (error) {
     await holding.stop();
     throw error;

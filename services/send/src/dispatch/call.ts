@@ -8,6 +8,7 @@ import {
   withDeadline,
 } from "@waybill/core";
 import type { SendContext } from "../context.ts";
+import { withoutErased } from "../erased/answers.ts";
 
 const longestReason = 1000;
 const longestId = 256;
@@ -22,9 +23,10 @@ function clean(outcome: SendOutcome): SendOutcome {
 
 /** Makes the call within its deadline. Answers one outcome per letter, fit to store, and never throws. */
 export async function makeCall(
-  { clock, log, failover }: Pick<SendContext, "clock" | "log" | "failover">,
+  context: Pick<SendContext, "db" | "clock" | "log" | "failover" | "secret">,
   call: Call,
 ): Promise<SendOutcome[]> {
+  const { clock, log, failover } = context;
   const { provider, letters } = call;
   const { adapter } = provider;
   let outcomes: SendOutcome[] = [];
@@ -38,5 +40,8 @@ export async function makeCall(
     log.error({ provider: provider.name, error: describeError(error) }, "the adapter failed");
   }
   // After a bug we cannot tell how far the request got.
-  return letters.map((_, index) => clean(outcomes[index] ?? { kind: "uncertain", reason: "gave no usable answer" }));
+  const answers = letters.map((_, index) =>
+    clean(outcomes[index] ?? { kind: "uncertain", reason: "gave no usable answer" }),
+  );
+  return withoutErased(context, letters, answers);
 }

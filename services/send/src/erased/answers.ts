@@ -1,4 +1,4 @@
-import { firstIdAt, type Letter, type MessageState, type Provider, pseudonymOf, type SendOutcome } from "@waybill/core";
+import { firstIdAt, type Letter, type MessageState, pseudonymOf, type SendOutcome } from "@waybill/core";
 import { addressesIn, findErasures, replaceAddresses, withdraw } from "@waybill/store";
 import type { SendContext } from "../context.ts";
 import type { Recorder } from "../dispatch/recorder.ts";
@@ -11,7 +11,12 @@ const declinedBy = (outcome: SendOutcome): { address: string; reason: string }[]
 const wordsOf = (outcome: SendOutcome): string[] =>
   ("reason" in outcome ? [outcome, ...declinedBy(outcome)] : declinedBy(outcome)).map(({ reason }) => reason);
 
-async function clean({ db, secret }: SendContext, letters: Letter[], outcomes: SendOutcome[]): Promise<SendOutcome[]> {
+/** Takes erased people out of a call's answers before those reach attempts, health or logs. */
+export async function withoutErased(
+  { db, secret }: Pick<SendContext, "db" | "secret">,
+  letters: Letter[],
+  outcomes: SendOutcome[],
+): Promise<SendOutcome[]> {
   const words = outcomes.flatMap(wordsOf);
   if (words.length === 0) return outcomes;
   // With the store away nobody can say who was erased, and the answer matters more than the addresses in it.
@@ -35,25 +40,6 @@ async function clean({ db, secret }: SendContext, letters: Letter[], outcomes: S
       ...outcome,
       ...("reason" in outcome && { reason: replaceAddresses(outcome.reason, standIn) }),
       ...(declined.length > 0 && { declined }),
-    };
-  });
-}
-
-/** The providers, with erased people taken out of their answers before those reach attempts, health or logs. */
-export function discreetProviders(context: SendContext): Provider[] {
-  return context.providers.map(({ adapter, ...provider }) => {
-    const { batch } = adapter;
-    return {
-      ...provider,
-      adapter: {
-        ...adapter,
-        send: async (letter, options) =>
-          (await clean(context, [letter], [await adapter.send(letter, options)]))[0] as SendOutcome,
-        batch: batch && {
-          ...batch,
-          send: async (letters, options) => clean(context, letters, await batch.send(letters, options)),
-        },
-      },
     };
   });
 }
