@@ -1,5 +1,5 @@
 import { startWaybill } from "@waybill/cli";
-import { minute, second } from "@waybill/core";
+import { iso, minute, second } from "@waybill/core";
 import { listen } from "@waybill/http";
 import { startIntake } from "@waybill/intake";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -88,6 +88,20 @@ describe("the breaker", () => {
     await expect.poll(() => system.health("primary")).toBe("up");
   });
 
+  test("a probe that fails as Waybill starts benches nobody", async () => {
+    const system = await startTimeline();
+    await system.pass(second);
+    await system.account("primary").setFaults("down");
+    await system.db
+      .updateTable("provider_health")
+      .set({ probes: 0, probe_at: new Date(0) })
+      .execute();
+    await system.pass(30 * second, { stepMs: 5 * second });
+    expect(await system.count("provider_health where probes = 1")).toBe(2);
+    expect(await system.health("primary")).toBe("up");
+    await system.reachHealth("primary", "down", { stepMs: 10 * second });
+  });
+
   test("finds a dead standby before it is needed", async () => {
     const system = await startTimeline();
     await system.account("standby").setFaults("bad-key");
@@ -148,7 +162,11 @@ describe("rate budgets", () => {
 });
 
 describe("the silent outage", () => {
-  const slowly = { stepMs: 5 * second };
+  /** Keeps the clock from outrunning intake's heartbeat, which would read as intake having been away. */
+  const inStepWithIntake = (system) => ({
+    stepMs: 10 * second,
+    ready: async (now) => (await system.count(`webhook_health where listening_at >= '${iso(now - 5 * second)}'`)) > 0,
+  });
 
   /** A primary that has confirmed enough mail to have a norm, and has now taken `count` more in silence. */
   async function fallSilent(count, options = {}, beforeSilence = () => {}) {
@@ -158,37 +176,44 @@ describe("the silent outage", () => {
     const stopIntake = () => Promise.all([listener.close(), intake.stop()]);
     onTestFinished(stopIntake);
     system.simulator.postWebhooksTo(listener.url);
-    await system.pass(second);
+    const slowly = inStepWithIntake(system);
+    await system.pass(second, slowly);
     await system.sendMany(25);
-    await system.pass(35 * minute, { stepMs: 10 * second });
+    if (system.config.providers[0].webhook) {
+      await expect.poll(() => system.count("outbound_messages where status = 'delivered'")).toBe(25);
+    }
+    await system.pass(35 * minute, slowly);
     await beforeSilence(stopIntake);
     await system.account("primary").setFaults("silent");
     await system.sendMany(count);
-    await system.drain();
-    return system;
+    await expect.poll(() => system.count("outbox")).toBe(0);
+    return { ...system, slowly };
   }
 
   test("moves new mail to the standby, resends nothing, and returns after a trial is confirmed", async () => {
     const system = await fallSilent(25);
-    await system.reachHealth("primary", "silent", slowly);
+    await system.reachHealth("primary", "silent", system.slowly);
     expect((await system.reach(await system.send(), "delivered")).provider).toBe("standby");
     expect(system.account("standby").copies).toHaveLength(1);
 
     await system.account("primary").setFaults();
-    await system.runUntil(async () => expect(await system.count("provider_health where trials > 0")).toBe(1), slowly);
+    await system.runUntil(
+      async () => expect(await system.count("provider_health where trials > 0")).toBe(1),
+      system.slowly,
+    );
     await system.sendMany(10);
     await system.drain();
     expect(system.account("standby").copies).toHaveLength(8);
-    await system.reachHealth("primary", "up", slowly);
+    await system.reachHealth("primary", "up", system.slowly);
   });
 
   test("returns when the missing confirmations arrive", async () => {
     const system = await fallSilent(25);
-    await system.reachHealth("primary", "silent", slowly);
+    await system.reachHealth("primary", "silent", system.slowly);
     const primary = system.account("primary");
     await primary.setFaults();
     for (const copy of primary.copies.slice(25)) primary.emit(copy, "delivered");
-    await system.reachHealth("primary", "up", slowly);
+    await system.reachHealth("primary", "up", system.slowly);
   });
 
   test.each([
@@ -197,7 +222,7 @@ describe("the silent outage", () => {
     ["intake being down", 25, {}, (stopIntake) => stopIntake()],
   ])("is not triggered by %s", async (_name, count, options, beforeSilence) => {
     const system = await fallSilent(count, options, beforeSilence);
-    await system.pass(5 * minute, slowly);
+    await system.pass(5 * minute, beforeSilence ? { stepMs: 10 * second } : system.slowly);
     expect(await changes(system)).toEqual([]);
   });
 });

@@ -21,14 +21,16 @@ export async function startTimeline({ failover = {}, config = {}, ...options } =
 
   const count = async (from) => (await system.rows(`select count(*) from ${from}`))[0].count;
 
-  /** Moves the clock in steps until `check` stops throwing. It waits for open calls unless they are meant to hang. */
-  const runUntil = (check, { stepMs = 500, hanging = false } = {}) =>
+  const noCallIsOpen = async () => (await count("send_attempts where outcome is null")) === 0;
+
+  /** Moves the clock in steps until `check` stops throwing. A step waits for open calls, and for `ready`. */
+  const runUntil = (check, { stepMs = 500, ready = () => true } = {}) =>
     vi.waitFor(
       async () => {
         try {
           return await check();
         } catch (error) {
-          if (hanging || (await count("send_attempts where outcome is null")) === 0) clock.advance(stepMs);
+          if ((await noCallIsOpen()) && (await ready(clock.now()))) clock.advance(stepMs);
           throw error;
         }
       },

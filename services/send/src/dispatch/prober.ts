@@ -33,7 +33,8 @@ export function startProber(context: SendContext, tasks: Tasks, stopping: AbortS
     const change = { provider: name, from: [row.health], evidenceAt: startedAt };
     const hasEarnedTrial = row.trials > 0 && row.probes % probesPerBlindTrial.noneUp !== 0;
     if (row.health === "up") {
-      if (result.kind !== "failed" || (await isBusy())) return;
+      // The first probe comes as Waybill starts, when the network or a neighbouring container may not be ready.
+      if (result.kind !== "failed" || row.probes === 0 || (await isBusy())) return;
       await setHealth(context, { ...change, to: "down", reason: storable(`failed a probe: ${result.reason}`, 1000) });
     } else if (result.kind === "ok" && hasEarnedTrial) {
       await setHealth(context, { ...change, to: "up", reason: "passed two probes, and no mail came to try it with" });
