@@ -120,9 +120,6 @@ importers:
       hono:
         specifier: ^4.13.28
         version: 4.13.28
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
 
   packages/providers:
     dependencies:
@@ -416,9 +413,6 @@ importers:
       '@waybill/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@waybill/http':
-        specifier: workspace:*
-        version: link:../../packages/http
       '@waybill/notify':
         specifier: workspace:*
         version: link:../notify
@@ -512,24 +506,12 @@ importers:
       '@waybill/intake':
         specifier: workspace:*
         version: link:../services/intake
-      '@waybill/migrations':
-        specifier: workspace:*
-        version: link:../migrations
       '@waybill/notify':
         specifier: workspace:*
         version: link:../services/notify
       '@waybill/providers':
         specifier: workspace:*
         version: link:../packages/providers
-      '@waybill/queue':
-        specifier: workspace:*
-        version: link:../packages/queue
-      '@waybill/reference':
-        specifier: workspace:*
-        version: link:../services/reference
-      '@waybill/send':
-        specifier: workspace:*
-        version: link:../services/send
       '@waybill/simulator':
         specifier: workspace:*
         version: link:../packages/simulator
