@@ -29,9 +29,6 @@ function describe(error: unknown): string {
   return expected ? error.message : (error.stack ?? error.message);
 }
 
-// The SDK is pinned and bundled, so its notice about later releases is nothing a user can act on.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
-
 // The reader has seen enough, as `head` does.
 process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE") throw error;
