@@ -1,22 +1,12 @@
 import type { SandboxSwitches } from "@waybill/console";
-import type { Clock, Key, Log, Provider } from "@waybill/core";
-import type { Queue } from "@waybill/queue";
-import type { Db } from "@waybill/store";
+import type { SendContext } from "@waybill/send";
 import type { Hono } from "hono";
 import type { Config } from "./config/schema.ts";
 
 export type PortName = keyof Config["listen"];
 
 /** What the services of one process share. */
-export interface Context {
-  db: Db;
-  queue: Queue;
-  clock: Clock;
-  log: Log;
-  providers: Provider[];
-  keys: Key[];
-  failover: Config["failover"];
-  secret: Buffer;
+export interface Context extends SendContext {
   /** Present only in the sandbox. */
   sandbox?: SandboxSwitches;
 }
