@@ -100,8 +100,10 @@ export function createAccept({ db, queue, clock, log, providers }: SendContext):
     if (draft) {
       const id = newId(now);
       const stored = await (body.length > largeBytes ? storeLarge : storeSmall)({ ...draft, id, idempotency });
-      if (stored) countAccepted(db);
-      if (stored) return { kind: "accepted", id, status: "queued" };
+      if (stored) {
+        countAccepted(db);
+        return { kind: "accepted", id, status: "queued" };
+      }
     }
 
     // A repeat gets its first answer even if it would be refused today: a refusal would say that nothing was sent.
