@@ -261,8 +261,7 @@ const dailyDeliveryTimes = `
     select provider, count(*), percentile_cont(0.5) within group (order by seconds),
       percentile_cont(0.95) within group (order by seconds)
     from (
-      select provider, unnest(delivery_seconds) as seconds
-      from (select provider, delivery_seconds from hourly_totals where ${inDay} order by provider) hours
+      select provider, unnest(delivery_seconds) as seconds from hourly_totals where ${inDay} order by provider
     ) each where ${dayHasChanged} group by provider
   ) times`;
 
@@ -385,6 +384,7 @@ async function createHostViews(db: Schema): Promise<void> {
       hour: ["hour", "Start of the UTC hour in which Waybill accepted the mail."],
       provider: ["provider", "Configured name."],
       app: ["app", "Name of the key that sent it."],
+      domain: ["domain", "As in hourly_domain_totals."],
       host: ["coalesce(host, domain)", aboutHost],
       ...hostCounts,
       delivery_seconds: ["delivery_seconds", "The times to delivery."],

@@ -30,6 +30,7 @@ await Promise.all([
   sendUntil("bob@hotmail.com", "delivered"),
   sendUntil("complaint@gmail.com", "complained"),
   sendUntil("bounce@gmail.com", "bounced"),
+  sendUntil("dee@small.example", "delivered"),
 ]);
 // Both providers are blocked for this one.
 await sendUntil("serverblock@strict.example", "bounced");
@@ -51,13 +52,17 @@ test("a block counts against its provider, a rescue for the next, and a reply sh
     "google primary 3 2 0 0 0 1 1",
     "strict.example primary 1 0 1 1 0 0 0",
     "strict.example standby 1 0 1 0 0 0 0",
+    "small.example primary 1 1 0 0 0 0 0",
   ];
   const { figures } = await report();
   expect(figures.map(line)).toEqual(expected);
-  const [{ median }] =
+  const [gmail, small] =
     await system.rows(`select percentile_cont(0.5) within group (order by seconds_to_delivery) as median
-    from recipient_outcomes where domain = 'gmail.com'`);
-  expect(figures[2].p50_seconds).toBeCloseTo(median);
+    from recipient_outcomes where domain in ('gmail.com', 'small.example') group by domain order by domain`);
+  expect([figures[2].p50_seconds, figures[5].p50_seconds]).toEqual([
+    expect.closeTo(gmail.median),
+    expect.closeTo(small.median),
+  ]);
   await expectExactViews(system.db);
 
   await rollUpHours(system.db, Date.now() + 2 * hour);

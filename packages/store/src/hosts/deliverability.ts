@@ -51,7 +51,8 @@ const begin = CompiledQuery.raw(`begin; set local jit = off; set local plan_cach
 const counts = ["taken", "delivered", "blocked", "rescued", "rescued_delivered", "other_bounces", "complained"];
 const sums = counts.map((count) => `sum(${count})::bigint as ${count}`);
 
-// Only the hosts that are shown have their times read and sorted, which is most of the work.
+// Only the hosts that are shown have their times read. They are found by domain, which has an index. The `order by` runs
+// before the `unnest` beside it, so the grouping sorts hours and not each delivery.
 const selectFigures = prepared<HostFigures>(`
   with cells as materialized (
     select host, provider, ${sums} from hourly_host_totals where hour >= $1 group by host, provider
@@ -63,10 +64,10 @@ const selectFigures = prepared<HostFigures>(`
   ), times as (
     select host, provider, percentile_cont('{0.5, 0.95}'::float8[]) within group (order by seconds) as percentiles
     from (
-      select host, provider, unnest(delivery_seconds) as seconds from (
-        select host, provider, delivery_seconds from hourly_host_totals
-        where hour >= $1 and host = any(array(select host from shown)) order by host, provider
-      ) hours
+      select host, provider, unnest(delivery_seconds) as seconds from hourly_host_totals
+      where hour >= $1
+        and domain = any(array(select host from shown union select domain from mailbox_domains join shown using (host)))
+      order by host, provider
     ) each group by host, provider
   )
   select host, provider, ${counts}, percentiles[1] as p50_seconds, percentiles[2] as p95_seconds
