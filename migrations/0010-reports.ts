@@ -361,14 +361,17 @@ const hostCounts: Record<string, [expression: string, comment: string]> = {
   complained: [ifStatus("complained"), "Those of the delivered who complained."],
 };
 
-// The join is left out of a query that uses no times.
+// The join is left out of a query that uses no times. Ordering beside the `unnest` sorts hours, and not each delivery.
 const hostsByDay = `${days}, lateral (
   select * from (
     select provider, host, ${Object.keys(hostCounts).map((count) => `sum(${count}) as ${count}`)}
     from hourly_host_totals where ${inDay} group by provider, host
   ) counts left join (
     select provider, host, percentile_cont('{0.5, 0.95}'::float8[]) within group (order by seconds) as percentiles
-    from hourly_host_totals, unnest(delivery_seconds) seconds where ${inDay} group by provider, host
+    from (
+      select provider, host, unnest(delivery_seconds) as seconds from hourly_host_totals
+      where ${inDay} order by provider, host
+    ) each group by provider, host
   ) times using (provider, host)
 ) totals`;
 
